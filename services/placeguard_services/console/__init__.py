@@ -1,0 +1,1 @@
+"""The console: moderation and risk pages, and their JSON API."""

@@ -1,0 +1,1 @@
+"""The profile updater: keeps check-ins, histograms and context in Redis."""

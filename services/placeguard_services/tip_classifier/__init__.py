@@ -1,0 +1,1 @@
+"""The tip classifier: labels tips, applies verdicts and keeps the moderation queue."""

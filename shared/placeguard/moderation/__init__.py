@@ -1,0 +1,1 @@
+"""Tip features, models and decisions. Nothing here knows Kafka or Redis."""

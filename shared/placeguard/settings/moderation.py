@@ -1,0 +1,7 @@
+"""Settings of the tip classifier."""
+
+from placeguard.settings.section import Section
+
+
+class ModerationSettings(Section):
+    """The `[moderation]` table."""

@@ -1,0 +1,1 @@
+"""Kafka: decoding, the processor that every worker shares, and the two engines under it."""
