@@ -1,0 +1,1 @@
+"""What a tip's text says by itself."""
