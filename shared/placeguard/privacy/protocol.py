@@ -1,0 +1,136 @@
+"""The paper's experiment (section 5.1): hold check-ins out, attack them, count the successes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from placeguard.errors import PlaceguardError
+from placeguard.privacy.history import History
+from placeguard.privacy.holdout import HELD_OUT, hold_out, sample
+from placeguard.privacy.report import ATTACKS, SPLITS, AttackName, Estimate, Estimates, Split
+from placeguard.privacy.traces import Floats, Integers
+from placeguard.progress import Progress, silent
+from placeguard.times import now, to_rfc3339
+
+LEAK_SIZES = (1, 5, 10)
+MAX_TARGETS = 2500
+"""Enough users for an interval of ±0.02 at its widest."""
+
+_Z95 = 1.959964
+
+
+@dataclass(frozen=True)
+class Identifiability:
+    estimates: Estimates
+    parameters: dict[Split, dict[AttackName, dict[str, float]]]
+    """What the first run fitted. Each run fits its own, inside its own training part."""
+    targets: Integers
+    """The users attacked, as indexes into `History.user_ids`."""
+    activity: Integers
+    """Each target's number of check-ins."""
+    user_accuracy: dict[tuple[Split, AttackName, int], Floats]
+    """For a split, attack and leak size: the share of runs that identified each target."""
+
+    def by_activity(self, split: Split, attack: AttackName, size: int) -> dict[int, Estimate]:
+        """Figure 6: accuracy in bands of activity that double, keyed by their least activity."""
+        accuracy = self.user_accuracy[split, attack, size]
+        floors = 2 ** np.log2(self.activity).astype(np.int64)
+        return {int(floor): estimate(accuracy[floors == floor]) for floor in np.unique(floors)}
+
+    def distribution(self, split: Split, attack: AttackName, size: int) -> dict[float, float]:
+        """Figure 7: the share of targets whose accuracy is at most 0, 0.1 and so on up to 1."""
+        accuracy = self.user_accuracy[split, attack, size].round(9)
+        levels = [tenths / 10 for tenths in range(11)] if len(accuracy) else []
+        return {level: float(np.mean(accuracy <= level)) for level in levels}
+
+
+def estimate(accuracy: Floats, score: float | None = None) -> Estimate:
+    """Mean accuracy over users, with Wilson's interval.
+
+    A user's mean over runs varies no more than one run does, so the interval stays valid.
+
+    >>> found = estimate(np.array([1.0] * 8 + [0.0] * 2))
+    >>> found.accuracy, round(found.low, 3), round(found.high, 3), found.trials
+    (0.8, 0.49, 0.943, 10)
+    """
+    users, computed_at = len(accuracy), to_rfc3339(now() // 1000 * 1000)
+    if not users:
+        return Estimate(None, None, None, None, 0, computed_at)
+    mean, pull = float(accuracy.mean()), _Z95**2 / users
+    centre = (mean + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
+    low, high = max(0.0, min(mean, centre - margin)), min(1.0, max(mean, centre + margin))
+    return Estimate(mean, low, high, score, users, computed_at)
+
+
+def identifiability(
+    history: History,
+    *,
+    attacks: Sequence[AttackName] = ATTACKS,
+    splits: Sequence[Split] = SPLITS,
+    sizes: Sequence[int] = LEAK_SIZES,
+    runs: int = 1,
+    max_targets: int = MAX_TARGETS,
+    seed: int = 0,
+    time_constant_hours: float = math.inf,
+    progress: Progress = silent,
+) -> Identifiability:
+    """Attack up to `max_targets` users, each against the whole population.
+
+    The figure for a split, attack and size depends on the history, `runs`, `max_targets` and
+    `seed`, and not on which others are asked for. `time_constant_hours` is τ in Eq. 4.
+    `progress` is called between short steps, and may block to slow the work or raise to end it.
+    """
+    from placeguard.privacy.attacks.attacker import Attacker  # Numba is slow to import.
+
+    _check(attacks, splits, sizes, runs, max_targets, seed, time_constant_hours)
+    attacks, sizes = [name for name in ATTACKS if name in attacks], sorted(set(sizes))
+    targets = sample(np.flatnonzero(history.lengths > 1), max_targets, np.random.default_rng(seed))
+    found = Identifiability({}, {}, targets, history.lengths[targets], {})
+    for split in (split for split in SPLITS if split in splits):
+        hits, ranks = np.zeros((2, len(attacks), len(sizes), len(targets)))
+        for run in range(runs if len(targets) else 0):
+            drawing, fitting = np.random.SeedSequence([seed, SPLITS.index(split), run]).spawn(2)
+            trial = hold_out(
+                history, history.friends, split, targets, np.random.default_rng(drawing)
+            )
+            attacker = Attacker(trial, attacks)
+            stage = f"{split} leak, run {run + 1} of {runs}"
+            found.parameters.setdefault(split, attacker.parameters)
+            outcome = attacker.attack(
+                trial, sizes, lambda done, total: progress(stage, done, total)
+            )
+            hits += outcome[0]
+            ranks += outcome[1]
+        for a, attack in enumerate(attacks):
+            by_size = found.estimates.setdefault(split, {}).setdefault(attack, {})
+            for s, size in enumerate(sizes):
+                accuracy = found.user_accuracy[split, attack, size] = hits[a, s] / runs
+                score = ranks[a, s].mean() / runs / (len(history) / 2) if len(targets) else 0
+                by_size[str(size)] = estimate(accuracy, float(score))
+    return found
+
+
+def _check(
+    attacks: Sequence[str],
+    splits: Sequence[str],
+    sizes: Sequence[int],
+    runs: int,
+    max_targets: int,
+    seed: int,
+    time_constant_hours: float,
+) -> None:
+    for kind, asked, known in (("attack", attacks, ATTACKS), ("split", splits, SPLITS)):
+        if not asked or not set(asked) <= set(known):
+            unknown = next((f"unknown {kind} {x!r}" for x in asked if x not in known), f"no {kind}")
+            raise PlaceguardError(f"{unknown}; choose from {', '.join(known)}")
+    if not sizes or not all(1 <= size <= HELD_OUT for size in sizes):
+        raise PlaceguardError(f"a leak holds from 1 to {HELD_OUT} check-ins")
+    if runs < 1 or max_targets < 1:
+        raise PlaceguardError("the numbers of runs and of targets must be at least 1")
+    if seed < 0:
+        raise PlaceguardError("the seed must be 0 or more")
+    if not time_constant_hours > 0:
+        raise PlaceguardError("the time constant must be above 0")
