@@ -1,0 +1,1 @@
+"""Learners over the feature table: fitted with scikit-learn, served as plain arrays."""
