@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any, Self, cast
 from urllib.parse import urlsplit
 
+import numpy as np
+from numpy.typing import NDArray
 from redis import Redis, RedisCluster, exceptions
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -86,6 +88,9 @@ class Database:
     def shard(self, id_: str) -> int:
         return zlib.crc32(id_.encode()) % self.shards
 
+    def shards_of(self, ids: Sequence[str]) -> NDArray[np.int64]:
+        return np.fromiter(map(self.shard, ids), np.int64, len(ids))
+
     def key(self, shard: int | str, name: str = "") -> str:
         """A key in a numbered shard, or in a named slot of its own."""
         return f"{self.prefix}:v{FORMAT_VERSION}:{{{shard}}}:{name}"
@@ -95,6 +100,10 @@ class Database:
         keyed = self._keyed_hash.copy()
         keyed.update(id_.encode())
         return keyed.hexdigest()
+
+    def pseudonyms(self, ids: Sequence[str]) -> list[str]:
+        distinct = {id_: self.pseudonym(id_) for id_ in set(ids)}
+        return list(map(distinct.__getitem__, ids))
 
     def run(
         self, script: Script, calls: Iterable[tuple[int | str, Sequence[Argument]]]
