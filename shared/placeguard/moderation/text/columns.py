@@ -37,6 +37,7 @@ TEXT_COLUMNS = (
     Column("threats", False, "contains a threat or a curse"),
     Column("solicitations", False, "asks readers to call, click or follow"),
     Column("off_topic_words", False, "is about something other than the place"),
+    Column("place_words", False, "describes the place"),
     Column("place_word_share", False, "describes the place"),
     Column("gibberish", False, "looks like random typing"),
     Column("unknown_word_share", False, "has few recognisable words"),
