@@ -42,6 +42,11 @@ class Complexity(msgspec.Struct, frozen=True):
     temporal: float | None
 
 
+class Bounds(msgspec.Struct, frozen=True):
+    low: float
+    high: float
+
+
 class RegionReport(msgspec.Struct, kw_only=True):
     users: int
     excluded_users: int
@@ -51,9 +56,31 @@ class RegionReport(msgspec.Struct, kw_only=True):
     baseline: float | None
     """The accuracy of a random guess."""
     identifiability: Estimates
+    bayes_error: dict[str, Bounds | None] = {}
+    """Eq. 15 for each model of `complexity`."""
+    state: str | msgspec.UnsetType = msgspec.UNSET
+    """From a risk worker: the digest of the stored check-ins that were counted."""
+    attacked_state: str | msgspec.UnsetType | None = msgspec.UNSET
+    """From a risk worker: the digest of those that were attacked, or null until any were."""
+
+    def strongest(self, split: Split, leaked: int) -> tuple[AttackName, Estimate] | None:
+        return strongest(self.identifiability, split, leaked)
 
 
 class RiskReport(msgspec.Struct, kw_only=True):
     version: int = 1
     warnings: list[str] = []
+    threat_models: dict[Split, str] = msgspec.field(default_factory=THREAT_MODELS.copy)
     regions: dict[str, RegionReport] = {}
+
+
+def strongest(
+    estimates: Estimates, split: Split, leaked: int
+) -> tuple[AttackName, Estimate] | None:
+    """The most accurate attack, if any had a user to attack."""
+    tried = [
+        (attack, found)
+        for attack, by_size in estimates.get(split, {}).items()
+        if (found := by_size.get(str(leaked))) and found.trials
+    ]
+    return max(tried, key=lambda pair: pair[1].accuracy or 0, default=None)

@@ -6,7 +6,9 @@ which Redis applied them, whichever worker sent them and however Kafka ordered o
 A follower that cannot reach the head that Redis holds has missed one, and reads that shard again.
 """
 
+import hashlib
 import zlib
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -33,3 +35,8 @@ class ProfileUpdate(Struct):
 def region_partition(region: str, partitions: int) -> int:
     """The partition of `profile-updates` whose reader owns the region."""
     return zlib.crc32(region.encode()) % partitions
+
+
+def state_digest(heads: Sequence[str]) -> str:
+    """A short name for a region's contents, from the head of each of its shards."""
+    return hashlib.blake2s(" ".join(heads).encode(), digest_size=8).hexdigest()

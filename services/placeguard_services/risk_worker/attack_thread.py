@@ -1,0 +1,145 @@
+"""The attacks, run beside the stream on snapshots and under a CPU budget."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from weakref import WeakKeyDictionary
+
+import polars as pl
+from redis.exceptions import RedisClusterException, RedisError
+
+from placeguard.privacy.history import History
+from placeguard.privacy.protocol import identifiability
+from placeguard.privacy.report import Estimates
+from placeguard.settings.risk import RiskSettings
+from placeguard_services.risk_worker.follower import Follower
+
+_GLANCE_SECONDS = 0.05
+_IDLE_CPU = 0.02
+"""The share of a core spent on finding out that no friendship has changed."""
+_LONGEST_STEP_SECONDS = 5
+"""Only the first run after an install takes longer, to compile, and that need not be slept off."""
+_FRIENDS_A_STEP = 50_000
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Attacked:
+    state: str
+    friends_digest: int
+    estimates: Estimates
+
+
+class _AbandonedError(Exception):
+    """The worker is stopping, or no longer owns the region."""
+
+
+class AttackThread(threading.Thread):
+    def __init__(
+        self,
+        settings: RiskSettings,
+        owned: Callable[[], list[Follower]],
+        friendships: Callable[[], Iterable[tuple[str, str]]],
+    ) -> None:
+        super().__init__(name="attacks", daemon=True)
+        self.results: WeakKeyDictionary[Follower, Attacked] = WeakKeyDictionary()
+        self.failure: Exception | None = None
+        self._settings, self._owned, self._friendships = settings, owned, friendships
+        self._requests = self._answered = 0
+        self._stopping = threading.Event()
+        self._rested = self._next_round = 0.0
+
+    def request(self) -> None:
+        """Ask for a round. Takes no lock, so a signal handler may call it."""
+        self._requests += 1
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.join(timeout=5)
+
+    def run(self) -> None:
+        while not self._stopping.wait(_GLANCE_SECONDS):
+            try:
+                if self._due():
+                    self._round()
+            except _AbandonedError:
+                continue
+            except (RedisError, RedisClusterException) as error:
+                log.warning("Attacks wait for Redis: %s", type(error).__name__)
+                self._stopping.wait(1)
+            except Exception as error:
+                self.failure = error
+                return
+
+    def _due(self) -> bool:
+        owned = self._owned()
+        loaded = [follower for follower in owned if follower.state]
+        if self._settings.attack_on_request:
+            return self._requests > self._answered and 0 < len(loaded) == len(owned)
+        is_new = any(follower not in self.results for follower in loaded)
+        return is_new or (bool(loaded) and time.monotonic() >= self._next_round)
+
+    def _round(self) -> None:
+        requests, started = self._requests, time.thread_time()
+        self._rested = time.monotonic()
+        friends = pl.concat(self._read_friends())
+        digest = int(friends.hash_rows().to_numpy().sum())
+        pause = (time.thread_time() - started) / _IDLE_CPU
+        for follower in self._owned():
+            last = self.results.get(follower)
+            if not last or (last.state, last.friends_digest) != (follower.state, digest):
+                self._attack(follower, friends, digest)
+                pause = 0
+        self._answered = requests
+        self._next_round = time.monotonic() + max(self._settings.attack_seconds, pause)
+
+    def _read_friends(self) -> Iterator[pl.DataFrame]:
+        schema = {"user_id": pl.String, "friend_id": pl.String}
+        yield pl.DataFrame(schema=schema)
+        pairs = iter(self._friendships())
+        while step := list(islice(pairs, _FRIENDS_A_STEP)):
+            yield pl.DataFrame(step, schema=schema, orient="row")
+            self._rest()
+
+    def _attack(self, follower: Follower, friends: pl.DataFrame, digest: int) -> None:
+        def pace(stage: str, done: int, total: int) -> None:
+            if follower not in self._owned():
+                raise _AbandonedError
+            self._rest()
+
+        state, history = self._history(follower, friends)
+        settings = self._settings
+        found = identifiability(
+            history,
+            runs=settings.runs,
+            max_targets=settings.targets,
+            seed=settings.seed,
+            progress=pace,
+        )
+        self.results[follower] = Attacked(state, digest, found.estimates)
+        self._rest()
+
+    def _history(self, follower: Follower, friends: pl.DataFrame) -> tuple[str, History]:
+        if not (taken := follower.snapshot()):
+            raise _AbandonedError
+        state, (user_ids, place_ids, rows) = taken
+        return state, History.from_codes(
+            follower.region,
+            user_ids,
+            place_ids,
+            **rows._asdict(),
+            friends=friends,
+            more_than=self._settings.min_checkins - 1,
+        )
+
+    def _rest(self) -> None:
+        """Sleep so long that the work since the last rest was within the budget."""
+        share = 1 if self._settings.attack_on_request else self._settings.attack_cpu
+        worked = min(time.monotonic() - self._rested, _LONGEST_STEP_SECONDS)
+        if self._stopping.wait(worked * (1 / share - 1)):
+            raise _AbandonedError
+        self._rested = time.monotonic()

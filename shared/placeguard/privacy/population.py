@@ -1,0 +1,90 @@
+"""One region's check-ins, changed a batch at a time, with their census always up to date."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from placeguard.privacy.checkin_set import CheckInSet, Rows
+from placeguard.privacy.complexity import Census, Histograms
+from placeguard.privacy.numbering import Numbering
+from placeguard.regions import Region
+
+_STEP = 100_000
+
+
+class Snapshot(NamedTuple):
+    """A copy of the check-ins of the users who have enough, with the ids that they index."""
+
+    user_ids: list[str]
+    place_ids: list[str]
+    rows: Rows
+
+
+class Population:
+    """A set: adding a check-in twice, or removing one that is not there, changes nothing."""
+
+    def __init__(self, region: Region, min_checkins: int) -> None:
+        self.region = region
+        self.min_checkins = min_checkins
+        self._users, self._places = Numbering(), Numbering()
+        self._checkins = CheckInSet()
+        self._histograms = Histograms(min_checkins)
+
+    def add(
+        self,
+        user_id: Sequence[str],
+        place_id: Sequence[str],
+        time: ArrayLike,
+        lat: ArrayLike,
+        lon: ArrayLike,
+    ) -> None:
+        batch = Rows(
+            self._users.assign(user_id),
+            self._places.assign(place_id),
+            np.array(time, np.int64),
+            np.array(lat, np.float64),
+            np.array(lon, np.float64),
+        )
+        new = self._checkins.add(batch)
+        user, place = batch.user[new], batch.place[new]
+        self._histograms.count(user, place, self.region.slots(batch.time[new]), 1)
+        self._users.hold(user)
+        self._places.hold(place)
+
+    def remove(self, user_id: Sequence[str], place_id: Sequence[str], time: ArrayLike) -> None:
+        self._remove(
+            self._users.find(user_id), self._places.find(place_id), np.array(time, np.int64)
+        )
+
+    def remove_users(self, chosen: Callable[[str], bool]) -> Iterator[None]:
+        """Remove the users with the chosen ids, a short step a yield.
+
+        Between steps, only other users may be changed.
+        """
+        ids, rows = self._users.ids, self._checkins.rows
+        leaves = np.fromiter(map(chosen, ids), np.bool_, len(ids))[rows.user]
+        user, place, time = rows.user[leaves], rows.place[leaves], rows.time[leaves]
+        for start in range(0, len(user), _STEP):
+            step = slice(start, start + _STEP)
+            self._remove(user[step], place[step], time[step])
+            yield
+
+    def census(self) -> Census:
+        return self._histograms.census()
+
+    def snapshot(self) -> Snapshot:
+        rows = self._checkins.rows
+        member = (self._histograms.checkins() >= self.min_checkins)[rows.user]
+        copy = Rows._make(column[member] for column in rows)
+        return Snapshot(self._users.ids.copy(), self._places.ids.copy(), copy)
+
+    def _remove(
+        self, user: NDArray[np.int32], place: NDArray[np.int32], time: NDArray[np.int64]
+    ) -> None:
+        found = self._checkins.remove(user, place, time)
+        user, place = user[found], place[found]
+        self._histograms.count(user, place, self.region.slots(time[found]), -1)
+        self._users.release(user)
+        self._places.release(place)
