@@ -3,28 +3,41 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from placeguard.privacy.report import Split
 from placeguard.privacy.traces import Codes, Integers, Traces, ranges
 
 HELD_OUT = 10
+VALIDATION_USERS = 5000
+"""The largest population that parameters are fitted on. More costs time and gains little."""
+
+
+@dataclass(frozen=True)
+class Profiles:
+    """All that an attacker knows: each user's public check-ins, in time order, and friendships."""
+
+    traces: Traces
+    friends: Codes
+
+    def among(self, users: Integers) -> "Profiles":
+        code = np.full(len(self.traces), -1, dtype=np.int32)
+        code[users] = np.arange(len(users))
+        friends = code[self.friends]
+        return Profiles(self.traces.select(users), friends[(friends >= 0).all(axis=1)])
 
 
 @dataclass(frozen=True)
 class Trial:
-    """What an attacker knows, the leaks to be identified, and the answers."""
-
-    profiles: Traces
-    friends: Codes
+    profiles: Profiles
     leaks: Traces
     """Each is in random order, so that its first `k` check-ins are a sample of `k`."""
     owners: Integers
-    """The profile that each leak was taken from."""
+    """The user that each leak was taken from."""
 
 
 def hold_out(
-    traces: Traces,
-    friends: Codes,
+    everything: Profiles,
     split: Split,
     targets: Integers,
     rng: np.random.Generator,
@@ -34,20 +47,51 @@ def hold_out(
 
     Users who are not targets lose theirs too, or a short profile would give a target away.
     """
+    traces = everything.traces
     held = np.minimum(count, traces.lengths - 1)
+    rows = draw(traces, held, held if split == "later" else traces.lengths, rng)
+    public = np.ones(len(traces.time), dtype=bool)
+    public[rows] = False
+    return trial_of(everything, public, traces.take(rows, held).select(targets), targets)
+
+
+def validation(training: Profiles, split: Split, rng: np.random.Generator) -> Trial:
+    """The same experiment again inside the training part, for attacks to be fitted on.
+
+    The paper takes 5 check-ins here. We take 10 where a third of the users can spare them, as
+    what is learned from short leaks does not hold for long ones.
+    """
+    lengths = training.traces.lengths
+    count = spare_checkins(lengths)
+    users = sample(np.flatnonzero(lengths > count), VALIDATION_USERS, rng)
+    return hold_out(training.among(users), split, np.arange(len(users)), rng, count)
+
+
+def spare_checkins(lengths: Integers) -> int:
+    """The most check-ins, from 1 to `HELD_OUT`, that a third of the users can do without."""
+    return int(np.clip(np.quantile(lengths, 2 / 3, method="higher") - 1, 1, HELD_OUT))
+
+
+def draw(traces: Traces, counts: Integers, latest: Integers, rng: np.random.Generator) -> Integers:
+    """The rows of `counts` check-ins from among each trace's `latest`, in random order."""
     ends = traces.starts[1:]
-    firsts = ends - held if split == "later" else traces.starts[:-1]
-    # The first steps of a Fisher-Yates shuffle, for all users at once.
-    rows = np.arange(traces.starts[-1])
-    for step in range(count):
-        drawing = held > step
+    firsts = ends - latest
+    rows = np.arange(len(traces.time))
+    # The first steps of a Fisher-Yates shuffle, for all traces at once.
+    for step in range(counts.max(initial=0)):
+        drawing = counts > step
         here = firsts[drawing] + step
         there = rng.integers(here, ends[drawing])
         rows[here], rows[there] = rows[there], rows[here]
-    public = np.ones(len(rows), dtype=bool)
-    public[rows[ranges(firsts, held)]] = False
-    leaks = traces.take(rows[ranges(firsts[targets], held[targets])], held[targets])
-    return Trial(traces.take(public, traces.lengths - held), friends, leaks, targets)
+    return rows[ranges(firsts, counts)]
+
+
+def trial_of(
+    everything: Profiles, public: NDArray[np.bool_], leaks: Traces, owners: Integers
+) -> Trial:
+    traces = everything.traces
+    lengths = np.bincount(traces.user[public], minlength=len(traces))
+    return Trial(Profiles(traces.take(public, lengths), everything.friends), leaks, owners)
 
 
 def sample(users: Integers, at_most: int, rng: np.random.Generator) -> Integers:

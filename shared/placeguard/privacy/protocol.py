@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from placeguard.errors import PlaceguardError
 from placeguard.privacy.history import History
-from placeguard.privacy.holdout import HELD_OUT, hold_out, sample
+from placeguard.privacy.holdout import HELD_OUT, sample
 from placeguard.privacy.report import ATTACKS, SPLITS, AttackName, Estimate, Estimates, Split
 from placeguard.privacy.traces import Floats, Integers
 from placeguard.progress import Progress, silent
@@ -46,8 +47,8 @@ class Identifiability:
         return {level: float(np.mean(accuracy <= level)) for level in levels}
 
 
-def estimate(accuracy: Floats, score: float | None = None) -> Estimate:
-    """Mean accuracy over users, with Wilson's interval.
+def estimate(accuracy: Floats, score: Floats | None = None) -> Estimate:
+    """The means over users, with Wilson's interval.
 
     A user's mean over runs varies no more than one run does, so the interval stays valid.
 
@@ -62,7 +63,8 @@ def estimate(accuracy: Floats, score: float | None = None) -> Estimate:
     centre = (mean + pull / 2) / (1 + pull)
     margin = math.sqrt(pull * mean * (1 - mean) + pull**2 / 4) / (1 + pull)
     low, high = max(0.0, min(mean, centre - margin)), min(1.0, max(mean, centre + margin))
-    return Estimate(mean, low, high, score, users, computed_at)
+    mean_score = None if score is None else float(score.mean())
+    return Estimate(mean, low, high, mean_score, users, computed_at)
 
 
 def identifiability(
@@ -83,33 +85,26 @@ def identifiability(
     `seed`, and not on which others are asked for. `time_constant_hours` is τ in Eq. 4.
     `progress` is called between short steps, and may block to slow the work or raise to end it.
     """
-    from placeguard.privacy.attacks.attacker import Attacker  # Numba is slow to import.
+    from placeguard.privacy.run import Run  # Numba is slow to import.
 
     _check(attacks, splits, sizes, runs, max_targets, seed, time_constant_hours)
     attacks, sizes = [name for name in ATTACKS if name in attacks], sorted(set(sizes))
     targets = sample(np.flatnonzero(history.lengths > 1), max_targets, np.random.default_rng(seed))
     found = Identifiability({}, {}, targets, history.lengths[targets], {})
     for split in (split for split in SPLITS if split in splits):
-        hits, ranks = np.zeros((2, len(attacks), len(sizes), len(targets)))
-        for run in range(runs if len(targets) else 0):
-            drawing, fitting = np.random.SeedSequence([seed, SPLITS.index(split), run]).spawn(2)
-            trial = hold_out(
-                history, history.friends, split, targets, np.random.default_rng(drawing)
-            )
-            attacker = Attacker(trial, attacks)
-            stage = f"{split} leak, run {run + 1} of {runs}"
-            found.parameters.setdefault(split, attacker.parameters)
-            outcome = attacker.attack(
-                trial, sizes, lambda done, total: progress(stage, done, total)
-            )
-            hits += outcome[0]
-            ranks += outcome[1]
+        hits, ranks = outcome = np.zeros((2, len(attacks), len(sizes), len(targets)))
+        for number in range(runs if len(targets) else 0):
+            run = Run(split, attacks, sizes, time_constant_hours, seed, number)
+            stage = f"{split} leaks, run {number + 1} of {runs}"
+            standings, parameters = run.perform(history, targets, partial(progress, stage))
+            outcome += standings
+            found.parameters.setdefault(split, parameters)
         for a, attack in enumerate(attacks):
             by_size = found.estimates.setdefault(split, {}).setdefault(attack, {})
             for s, size in enumerate(sizes):
                 accuracy = found.user_accuracy[split, attack, size] = hits[a, s] / runs
-                score = ranks[a, s].mean() / runs / (len(history) / 2) if len(targets) else 0
-                by_size[str(size)] = estimate(accuracy, float(score))
+                score = ranks[a, s] / runs / (len(history) / 2)
+                by_size[str(size)] = estimate(accuracy, score)
     return found
 
 

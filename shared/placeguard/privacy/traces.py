@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from placeguard.regions import SLOTS
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Integers = NDArray[np.int64]
 Codes = NDArray[np.int32]
 
@@ -47,23 +48,20 @@ class Traces:
         columns = (self.place, self.time, self.hour, self.lat, self.lon)
         return Traces(starts_of(lengths), *(column[rows] for column in columns))  # type: ignore[arg-type]
 
-    def select(self, traces: Integers, first: int | None = None) -> "Traces":
-        """Some of the traces, each cut to its `first` check-ins."""
+    def select(self, traces: Integers) -> "Traces":
         lengths = self.starts[traces + 1] - self.starts[traces]
-        if first is not None:
-            lengths = np.minimum(lengths, first)
         return self.take(ranges(self.starts[traces], lengths), lengths)
+
+    def first(self, count: int) -> "Traces":
+        """Every trace, cut to its first `count` check-ins."""
+        lengths = np.minimum(self.lengths, count)
+        return self.take(ranges(self.starts[:-1], lengths), lengths)
 
     def blocks(self, size: int) -> Iterator[tuple[slice, "Traces"]]:
         """The traces, `size` at a time, each block with its position."""
         for start in range(0, len(self), size):
             stop = min(start + size, len(self))
             yield slice(start, stop), self.select(np.arange(start, stop))
-
-    def bands(self, sizes: Sequence[int]) -> Integers:
-        """For each check-in, the first of the rising `sizes` whose leak includes it."""
-        position = np.arange(self.starts[-1]) - np.repeat(self.starts[:-1], self.lengths)
-        return np.searchsorted(sizes, position, side="right")
 
 
 def starts_of(lengths: Integers) -> Integers:

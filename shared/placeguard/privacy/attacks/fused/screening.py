@@ -1,0 +1,150 @@
+"""The first stage of `fused`: clues cheap enough to weigh for every user in the population."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from placeguard.privacy.attacks.visits import KEYS, Visits, sum_by_leak
+from placeguard.privacy.geometry import to_cells, to_points
+from placeguard.privacy.holdout import Profiles
+from placeguard.privacy.traces import Floats, Integers, Singles, Traces
+from placeguard.regions import SLOTS
+from placeguard.times import DAY, HOUR
+
+CLUES = {
+    "place": 1.0,
+    "place_and_slot": 0.2,
+    "cell_300m": 0.5,
+    "cell_2km": 0.5,
+    "period_4h": 0.0,
+    "period_2d": 0.0,
+    "period_3w": 0.0,
+    "circle_was_there": 0.0,
+    "circle_knows_place": 0.0,
+    "distance_between_centres": -0.3,
+    "activity": 0.0,
+    "lifetime": 0.0,
+    "gap_to_last_seen": 0.0,
+    "begins_after_last_seen": 0.0,
+    "silence_before_leak": 0.0,
+    "ends_after_last_seen": 0.0,
+    "begins_before_first_seen": 0.0,
+    "ends_before_first_seen": 0.0,
+}
+"""Each clue with the weight that it has until validation leaks say otherwise."""
+
+_CELLS_KM = (0.3, 2.0)
+_PERIODS = (4 * HOUR, 2 * DAY, 21 * DAY)
+_ODDS_OF_HABIT = 3
+"""Against behaving like the crowd, for a user with a long profile."""
+_SHORT_PROFILE = 5
+_TOGETHER = HOUR // 6
+_CROWD = 30
+"""A place with more visitors than this says nothing about any one visitor's circle."""
+
+
+class Screen:
+    def __init__(self, profiles: Profiles) -> None:
+        traces = profiles.traces
+        activity = traces.lengths.astype(np.float32)
+        self.circles = _circles(profiles)
+        self.meetings = Visits(traces, _meeting_keys(traces), np.float32)
+        self.habits = [_habits(traces, keys, activity) for keys in _habit_keys(traces)]
+        self.centres = _centres(traces)
+        self.origin = traces.time.min()
+        self.first, self.last = self._span(traces)
+        self.activity, self.lifetime = np.log(activity), np.log(1 + self.last - self.first)
+
+    def clues(self, leaks: Traces) -> Iterator[Singles]:
+        """The clues in the order of `CLUES`, each of which broadcasts to (leaks, users)."""
+        # A leak's check-ins are far from independent, so their evidence grows as a square root.
+        scale = np.repeat(leaks.lengths**-0.5, leaks.lengths).astype(np.float32)
+
+        def total(rows: csr_array) -> Singles:
+            rows.data *= np.repeat(scale, np.diff(rows.indptr))
+            return sum_by_leak(rows, leaks)
+
+        for habits, keys in zip(self.habits, _habit_keys(leaks), strict=True):
+            yield total(habits.at(keys))
+        yield total(self._vouched(self.meetings, _meeting_keys(leaks)))
+        yield total(self._vouched(self.habits[0], leaks.place.astype(np.int64)))
+        centres = _centres(leaks)
+        apart = (centres**2).sum(axis=0)[:, None] - 2 * centres.T @ self.centres
+        apart += (self.centres**2).sum(axis=0) + 1
+        yield np.log(apart.astype(np.float32))
+        yield self.activity
+        yield self.lifetime
+        begins, ends = (bound[:, None] for bound in self._span(leaks))
+        gap, after = np.log(1 + np.abs(begins - self.last)), begins >= self.last
+        yield gap
+        yield after.astype(np.float32)
+        yield gap * after
+        for hours in (ends - self.last, self.first - begins, self.first - ends):
+            yield np.log(1 + np.maximum(hours, 0))
+
+    def scores(self, leaks: Traces, weights: Floats) -> Singles:
+        scores = np.zeros((len(leaks), len(self.activity)), dtype=np.float32)
+        for weight, clue in zip(weights.tolist(), self.clues(leaks), strict=True):
+            scores += weight * clue
+        return scores
+
+    def _vouched(self, visits: Visits, keys: Integers) -> csr_array:
+        """For each key, how close each user is to the few people who have it."""
+        rows = visits.rows(keys)
+        people = visits.table.indptr[rows + 1] - visits.table.indptr[rows]
+        witnesses = visits.table[np.where(people <= _CROWD, rows, len(visits.keys))]
+        witnesses.data[:] = 1 / np.repeat(people, np.diff(witnesses.indptr))
+        closeness = witnesses @ self.circles
+        closeness.data = np.log(1 + closeness.data)
+        return closeness
+
+    def _span(self, traces: Traces) -> list[Singles]:
+        """The hours of each trace's first and last check-ins."""
+        bounds = (end.reduceat(traces.time, traces.starts[:-1]) for end in (np.minimum, np.maximum))
+        return [((bound - self.origin) / HOUR).astype(np.float32) for bound in bounds]
+
+
+def _habit_keys(traces: Traces) -> Iterator[Integers]:
+    yield traces.place.astype(np.int64)
+    yield traces.place.astype(np.int64) * SLOTS + traces.slot
+    yield from [to_cells(to_points(traces.lat, traces.lon), side) for side in _CELLS_KM]
+    for period in _PERIODS:
+        yield traces.time // period
+
+
+def _meeting_keys(traces: Traces) -> Integers:
+    return traces.place.astype(np.int64) * 1_000_003 % KEYS + traces.time // _PERIODS[0]
+
+
+def _habits(traces: Traces, keys: Integers, activity: Singles) -> Visits:
+    """The log ratio of a key's likelihood, as a blend of user and crowd, to the crowd's alone."""
+    visits = Visits(traces, keys, np.float32)
+    table = visits.table
+    crowd = np.repeat(table.sum(axis=1) / np.float32(len(keys)), np.diff(table.indptr))
+    own = table.data / (activity[table.indices] + _SHORT_PROFILE)
+    table.data = np.log(1 + _ODDS_OF_HABIT * own / crowd)
+    return visits
+
+
+def _circles(profiles: Profiles) -> csr_array:
+    """Ties between friends, and between users who have often checked in one after the other."""
+    traces = profiles.traces
+    order = np.lexsort((traces.time, traces.place))
+    user = traces.user[order]
+    together = (np.diff(traces.place[order]) == 0) & (np.diff(traces.time[order]) <= _TOGETHER)
+    together &= user[1:] != user[:-1]
+
+    def ties(one: Integers, other: Integers) -> csr_array:
+        weights = np.ones(len(one), dtype=np.float32)
+        one_way = csr_array((weights, (one, other)), shape=(len(traces), len(traces)))
+        return one_way + one_way.T
+
+    companions = ties(user[1:][together], user[:-1][together])
+    companions.data = np.minimum(companions.data, 5) ** 2 / 5
+    return companions + ties(*profiles.friends.T)
+
+
+def _centres(traces: Traces) -> Floats:
+    points = to_points(traces.lat, traces.lon)
+    return np.add.reduceat(points, traces.starts[:-1], axis=1) / traces.lengths
