@@ -5,9 +5,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from placeguard.local.kafka import LocalKafka, missing_programs
 from placeguard.local.redis import LocalRedis
 from placeguard.settings import load_settings
 from placeguard.store.database import Database
+from tests.deployment import Deployment
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, max_examples=30, deadline=None, database=None
@@ -51,3 +53,19 @@ def make_settings(redis_server):
 @pytest.fixture
 def database(make_settings):
     return Database.open(make_settings())
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    """Real Apache Kafka. It notices a dead group member within seconds."""
+    if missing := missing_programs():
+        unavailable(f"Apache Kafka needs {' and '.join(missing)}")
+    quick = {"group.min.session.timeout.ms": 1000}
+    with LocalKafka(tmp_path_factory.mktemp("kafka"), properties=quick) as broker:
+        yield broker
+
+
+@pytest.fixture
+def deployment(kafka, redis_server, tmp_path):
+    with Deployment(kafka.address, redis_server.url, tmp_path) as own:
+        yield own

@@ -3,13 +3,20 @@
 import difflib
 import os
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import (
+    Field,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import (
     BaseSettings,
     EnvSettingsSource,
@@ -71,9 +78,15 @@ class Settings(Section):
     def _split_regions(cls, value: object) -> object:
         return [r for r in value.split(";") if r.strip()] if isinstance(value, str) else value
 
+    @field_validator("regions")
+    @classmethod
+    def _check_regions(cls, value: list[str]) -> list[str]:
+        parse_regions(value)
+        return value
+
     @field_validator("topics", "kafka_options", mode="before")
     @classmethod
-    def _restore_punctuation(cls, value: object, info: Any) -> object:
+    def _restore_punctuation(cls, value: object, info: ValidationInfo) -> object:
         """A variable's name cannot hold the `-` of a topic or the `.` of a Kafka property."""
         if not isinstance(value, dict):
             return value
@@ -81,7 +94,14 @@ class Settings(Section):
             return {key.replace("_", "-"): item for key, item in value.items()}
         return {k if "." in k else k.replace("_", "."): v for k, v in _flatten(value)}
 
-    @cached_property
+    @model_validator(mode="after")
+    def _check_topics(self) -> Self:
+        [(name, uses)] = Counter(map(self.topic_name, Topic)).most_common(1)
+        if uses > 1:
+            raise PlaceguardError(f"setting topics: two topics are named {name}")
+        return self
+
+    @property
     def parsed_regions(self) -> list[Region]:
         return parse_regions(self.regions)
 
@@ -144,6 +164,8 @@ def _closest_setting(name: str) -> str | None:
 
 def _unknown_setting(spelt: str, name: str) -> PlaceguardError:
     closest = _closest_setting(name)
+    if closest and spelt.startswith(PREFIX):
+        closest = PREFIX + closest.upper().replace(".", "__")
     hint = f"did you mean {closest}?" if closest else "see docs/configuration.md"
     return PlaceguardError(f"there is no setting {spelt}; {hint}")
 

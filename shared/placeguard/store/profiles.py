@@ -14,7 +14,7 @@ from msgspec import Struct, msgpack
 
 from placeguard.errors import PlaceguardError
 from placeguard.events import CheckIn
-from placeguard.regions import Region
+from placeguard.regions import Region, parse_regions
 from placeguard.store.cells import find_cells, in_region, region_code
 from placeguard.store.database import Database, Script
 from placeguard.store.updates import CheckInColumns, ProfileUpdate
@@ -57,7 +57,7 @@ class ProfileStore:
     def _add(self, checkins: Sequence[CheckIn]) -> list[ProfileUpdate]:
         if not checkins:
             return []
-        database, head = self._database, _new_head()
+        database = self._database
         shards = database.shards_of([checkin.user_id for checkin in checkins])
         order = np.argsort(shards, kind="stable")
         checkins = [checkins[row] for row in order.tolist()]
@@ -65,28 +65,32 @@ class ProfileStore:
             list(map(attrgetter(name), checkins)) for name in CheckInColumns.__struct_fields__
         )
         cells = find_cells(self._regions, times, lats, lons).tolist()
-        columns = (users, database.pseudonyms(users), places, times, lats, lons, cells)
+        columns = (users, places, times, lats, lons, cells, database.pseudonyms(users))
         calls = [
-            (shard, rows, [column[rows] for column in columns])
+            (shard, _new_head(), [column[rows] for column in columns], checkins[rows])
             for shard, rows in _slices(shards[order])
         ]
-        arguments = [(s, (self._fingerprint, head, msgpack.encode(c))) for s, _, c in calls]
-        replies = database.run(_ADD, arguments)
+        replies = database.run(
+            _ADD, [(s, (self._fingerprint, head, msgpack.encode(c))) for s, head, c, _ in calls]
+        )
         if None in replies:
-            self._check_regions()
-            self.begin_rebuild()
+            self._reclaim()
             return self._add(checkins)
 
-        updates, replacements = [], []
-        for (shard, rows, part), (previous, skipped, smaller) in zip(calls, replies, strict=True):
-            del part[1]
+        updates: list[ProfileUpdate] = []
+        replacements = []
+        for (shard, head, sent, events), reply in zip(calls, replies, strict=True):
+            previous, skipped, smaller = reply
+            rows = sent[:-1]
             if skipped:
-                added = np.ones(len(part[0]), bool)
+                added = np.ones(len(events), bool)
                 added[skipped] = False
-                part = [list(compress(column, added.tolist())) for column in part]
-            updates += self._updates(shard, previous, head, part, removed=False)
-            replacements += [checkins[rows.start + row] for row in smaller]
-        return updates + self._remove("replace", replacements) + self._add(replacements)
+                rows = [list(compress(column, added.tolist())) for column in rows]
+            updates += self._updates(shard, previous, head, rows, removed=False)
+            replacements += [events[row] for row in smaller]
+        if replacements:
+            updates += self._remove("replace", replacements) + self._add(replacements)
+        return updates
 
     def _remove(
         self, how: Literal["delete", "replace"], checkins: Sequence[CheckIn]
@@ -103,11 +107,13 @@ class ProfileStore:
     def _run_removal(
         self, how: str, rows: Sequence[tuple[Any, ...]]
     ) -> tuple[list[ProfileUpdate], list[_Cursor]]:
-        head, database = _new_head(), self._database
-        calls = self._by_shard([(u, database.pseudonym(u), *rest) for u, *rest in rows])
-        replies = database.run(_REMOVE, [(s, (head, how, msgpack.encode(r))) for s, r in calls])
-        updates, unfinished = [], []
-        for (shard, part), (previous, removed, cursors) in zip(calls, replies, strict=True):
+        database = self._database
+        named = [(user, database.pseudonym(user), *rest) for user, *rest in rows]
+        calls = [(shard, _new_head(), part) for shard, part in self._by_shard(named)]
+        replies = database.run(_REMOVE, [(s, (h, how, msgpack.encode(r))) for s, h, r in calls])
+        updates: list[ProfileUpdate] = []
+        unfinished = []
+        for (shard, head, part), (previous, removed, cursors) in zip(calls, replies, strict=True):
             columns = [list(column) for column in zip(*map(_unpack, removed), strict=True)]
             updates += self._updates(shard, previous, head, columns, removed=True)
             unfinished += [(r[0], c.decode()) for r, c in zip(part, cursors, strict=False) if c]
@@ -188,7 +194,9 @@ class ProfileStore:
 
     def begin_rebuild(self) -> None:
         """Count new check-ins for these regions from now on, whatever the regions were."""
-        self._rebuild((shard, ["begin"]) for shard in range(self._database.shards))
+        database = self._database
+        database.client.set(database.key("store", "regions"), ";".join(map(str, self._regions)))
+        self._rebuild((shard, ["begin"]) for shard in range(database.shards))
 
     def rebuild(self) -> Iterator[None]:
         """Recount the stored check-ins, a short step at a time, while new ones keep coming."""
@@ -205,14 +213,21 @@ class ProfileStore:
     def _rebuild(self, calls: Iterable[tuple[int, list[str | bytes]]]) -> None:
         steps = ((shard, [self._fingerprint, *step]) for shard, step in calls)
         if None in self._database.run(_REBUILD, steps):
-            self._check_regions()
+            self._reclaim()
 
-    def _check_regions(self) -> None:
+    def _reclaim(self) -> None:
         """A shard that names no regions has been emptied; one that names others is not ours."""
         if set(self._in_every_shard("GET", "regions")) - {self._fingerprint, ""}:
             raise PlaceguardError(
                 "another profile updater has started with other regions; give all copies the same"
             )
+        self.begin_rebuild()
+
+
+def stored_regions(database: Database) -> list[Region]:
+    """The regions that the profile updater counts for."""
+    [text] = database.pipeline([("GET", database.key("store", "regions"))])
+    return parse_regions(text.decode().split(";") if text else [])
 
 
 def _new_head() -> str:

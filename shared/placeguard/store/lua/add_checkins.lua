@@ -3,7 +3,7 @@
 -- stored repeat, since of two positions the smaller stands. Returns nil if the regions differ.
 if call('GET', shard .. 'regions') ~= ARGV[1] then return false end
 
-local users, pseudonyms, places, times, lats, lons, cells = unpack(cmsgpack.unpack(ARGV[3]))
+local users, places, times, lats, lons, cells, pseudonyms = unpack(cmsgpack.unpack(ARGV[3]))
 local any_deleted = call('EXISTS', shard .. 'deletions') == 1
 local pack, skipped, smaller = struct.pack, {}, {}
 
