@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 Config = Annotated[Path | None, Option("--config", metavar="F", help="A TOML file of settings.")]
 Kafka = Annotated[str | None, Option("--kafka", metavar="HOST:PORT", help="Bootstrap servers.")]
@@ -18,5 +18,11 @@ Tips = Annotated[Path | None, Option("--tips", metavar="F", help="A file of tips
 Context = Annotated[Path | None, Option("--context", metavar="F", help="A file of context events.")]
 Friends = Annotated[Path | None, Option("--friends", metavar="F", help="Two user ids a row.")]
 Places = Annotated[Path | None, Option("--places", metavar="F", help="A file of places.")]
+Model = Annotated[Path | None, Option("--model", metavar="DIR", help="Unset: the starter model.")]
+Hide = Annotated[bool, Option("--hide", help="Let the model hide tips, not only queue them.")]
 Json = Annotated[bool, Option("--json", help="Print the result as JSON.")]
 Report = Annotated[Path | None, Option("--report", metavar="F.html", help="Write an HTML report.")]
+UnusedRedis = Annotated[str | None, Option("--redis", hidden=True)]
+"""Taken and ignored, so that one pair of addresses suits every command."""
+UnusedKafka = Annotated[str | None, Option("--kafka", hidden=True)]
+UserId = Annotated[str, Argument(help="The user's id, as in events.")]
