@@ -3,6 +3,8 @@
 A folded character is an integer: its code point, with the flags below in the bits above it.
 """
 
+# ruff: noqa: RUF001, RUF002
+
 import re
 import unicodedata
 from collections.abc import Sequence

@@ -1,0 +1,90 @@
+"""The first stage of every model: linear in a text's hashed n-grams and a few of its measures."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+from placeguard.moderation.text import TextFeatures
+from placeguard.moderation.text.columns import At
+from placeguard.moderation.text.ragged import Array
+
+# Each measure, and the value past which more of it says nothing new. Length and counts of
+# characters are left out: they tell one corpus from another better than spam from tips.
+SIGNALS = {
+    At.urls: 2,
+    At.emails: 1,
+    At.phones: 1,
+    At.spam_words: 5,
+    At.solicitations: 3,
+    At.offensive_words: 4,
+    At.insults: 3,
+    At.slurs: 2,
+    At.threats: 1,
+    At.off_topic_words: 4,
+    At.place_words: 30,
+    At.place_word_share: 1,
+    At.gibberish: 1,
+    At.unknown_word_share: 1,
+    At.repetition: 1,
+    At.unknown_language: 1,
+}
+_CEILINGS = np.array(list(SIGNALS.values()), np.float32)
+SMOOTHING = 16
+"""Added to a text's number of n-grams, so that a single word cannot weigh as much as a sentence."""
+
+
+def signals(text: TextFeatures) -> Array:
+    """The measures as the stage sees them: zero when absent, and with diminishing returns."""
+    return np.log2(1 + np.minimum(text.columns[:, list(SIGNALS)], _CEILINGS), dtype=np.float64)
+
+
+@dataclass(frozen=True)
+class Wording:
+    """Each array's last axis is the three kinds of spam, as log-odds against non-spam."""
+
+    gram_weights: Array
+    signal_weights: Array
+    bias: Array
+
+    def log_odds(self, text: TextFeatures) -> Array:
+        """[tip, kind of spam]."""
+        return _sum_weights(
+            text.grams.values,
+            text.grams.offsets,
+            signals(text),
+            self.gram_weights,
+            self.signal_weights,
+            self.bias,
+        )
+
+    def contributions(self, text: TextFeatures, kinds: Array) -> Array:
+        """[tip, signal]: the push towards each tip's kind. One more column holds the n-grams'."""
+        pushes = signals(text) * self.signal_weights.T[kinds]
+        whole = self.log_odds(text)[np.arange(len(text)), kinds] - self.bias[kinds]
+        return np.column_stack([pushes, whole - pushes.sum(axis=1)])
+
+
+@njit(cache=True, nogil=True)
+def _sum_weights(
+    grams: Array,
+    offsets: Array,
+    measures: Array,
+    gram_weights: Array,
+    signal_weights: Array,
+    bias: Array,
+) -> Array:
+    # A matrix product would round differently from one batch size to another.
+    log_odds = np.empty((len(measures), 3))
+    for tip in range(len(measures)):
+        marketing = pollution = abuse = 0.0
+        for gram in grams[offsets[tip] : offsets[tip + 1]]:
+            marketing += gram_weights[gram, 0]
+            pollution += gram_weights[gram, 1]
+            abuse += gram_weights[gram, 2]
+        norm = np.sqrt(offsets[tip + 1] - offsets[tip] + SMOOTHING)
+        for kind, total in enumerate((marketing, pollution, abuse)):
+            log_odds[tip, kind] = bias[kind] + total / norm
+            for signal in range(measures.shape[1]):
+                log_odds[tip, kind] += measures[tip, signal] * signal_weights[signal, kind]
+    return log_odds
