@@ -1,4 +1,5 @@
 PYTHON ?= python3
+PORT ?= 9092
 BIN := .venv/bin
 
 .PHONY: run test lint kafka faults bench lock
@@ -8,6 +9,15 @@ run: .venv/installed
 
 test: lint
 	$(BIN)/pytest -n 2 $(ARGS)
+
+kafka: .venv/installed
+	@$(BIN)/python -m placeguard.local.kafka build/kafka $(PORT)
+
+faults: .venv/installed
+	$(BIN)/python -m tests.faults $(ARGS)
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

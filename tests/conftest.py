@@ -9,7 +9,7 @@ from placeguard.local.kafka import LocalKafka, missing_programs
 from placeguard.local.redis import LocalRedis
 from placeguard.settings import load_settings
 from placeguard.store.database import Database
-from tests.deployment import Deployment
+from tests.deployment import QUICK_GROUPS, Deployment
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, max_examples=30, deadline=None, database=None
@@ -57,11 +57,9 @@ def database(make_settings):
 
 @pytest.fixture(scope="session")
 def kafka(tmp_path_factory):
-    """Real Apache Kafka. It notices a dead group member within seconds."""
     if missing := missing_programs():
         unavailable(f"Apache Kafka needs {' and '.join(missing)}")
-    quick = {"group.min.session.timeout.ms": 1000}
-    with LocalKafka(tmp_path_factory.mktemp("kafka"), properties=quick) as broker:
+    with LocalKafka(tmp_path_factory.mktemp("kafka"), properties=QUICK_GROUPS) as broker:
         yield broker
 
 

@@ -22,6 +22,8 @@ from placeguard.topics import Topic
 
 PLACEGUARD = [sys.executable, "-m", "placeguard_services"]
 PARTITIONS = 2
+QUICK_GROUPS = {"group.min.session.timeout.ms": 1000}
+"""Lets a broker notice a dead group member within seconds."""
 
 
 def eventually(condition, seconds=90):
@@ -35,7 +37,6 @@ def eventually(condition, seconds=90):
             result = error
         assert time.monotonic() < deadline, f"still {result!r} after {seconds} s"
         time.sleep(0.05)
-    return result
 
 
 def get(port, path):
@@ -91,6 +92,7 @@ class Deployment(ExitStack):
         self.broker.create_topics(PARTITIONS)
         eventually(lambda: len(self.broker.describe(list(Topic))) == len(Topic))
         self._producer = None
+        self.processes = []
 
     def settings(self, **options):
         return load_settings(**self.options | options)
@@ -122,6 +124,7 @@ class Deployment(ExitStack):
         log = self.folder / f"{worker}-{secrets.token_hex(2)}.log"
         process = WorkerProcess(worker, command, log, self.environment(**options))
         self.callback(process.kill)
+        self.processes = [p for p in self.processes if p.process.poll() is None] + [process]
         return process
 
     def produce(self, topic, values, partition=None):

@@ -57,6 +57,9 @@ class ProfileUpdater(Handler):
         self._metrics.deleted.inc(sum(len(u.checkins.time) for u in updates if u.removed))
         return records + update_records(updates, self._partitions)
 
+    def delivered(self) -> None:
+        self._data.delivered()
+
     def tick(self) -> list[Record]:
         if self._began and time.monotonic() >= self._upkeep_at:
             self._keep_up()

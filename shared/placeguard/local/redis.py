@@ -1,7 +1,5 @@
 """A private Redis server."""
 
-import asyncio
-import logging
 import secrets
 import shutil
 import tempfile
@@ -9,43 +7,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-import platformdirs
 import redis
 
-from placeguard.errors import PlaceguardError
+from placeguard.local import conda
 from placeguard.local.processes import Child, free_port
-
-log = logging.getLogger(__name__)
 
 
 def find_redis() -> str:
-    """The server on PATH, else conda-forge's build, which is installed into the cache once."""
-    if found := shutil.which("redis-server") or shutil.which("valkey-server"):
-        return found
-    from filelock import FileLock
-
-    prefix = platformdirs.user_cache_path("placeguard", ensure_exists=True) / "redis"
-    with FileLock(prefix.with_suffix(".lock")):
-        if not (prefix / "installed").exists():
-            log.info("Installing Redis from conda-forge into %s", prefix)
-            try:
-                asyncio.run(_install(prefix))
-            except Exception as error:
-                raise PlaceguardError(
-                    f"cannot install Redis from conda-forge ({str(error).splitlines()[0]}); "
-                    "put redis-server or valkey-server on PATH"
-                ) from error
-            (prefix / "installed").touch()
-    return str(prefix / "bin" / "redis-server")
-
-
-async def _install(prefix: Path) -> None:
-    import rattler
-
-    packages = await rattler.solve(
-        ["conda-forge"], ["redis-server>=7"], virtual_packages=rattler.VirtualPackage.detect()
-    )
-    await rattler.install(packages, target_prefix=prefix, show_progress=False)
+    """The server on PATH, else conda-forge's build."""
+    found = shutil.which("redis-server") or shutil.which("valkey-server")
+    return found or str(conda.install("redis-server", ">=7") / "redis-server")
 
 
 class LocalRedis:

@@ -1,6 +1,7 @@
 """All that is held about people, across every store: erasing it, expiring it and exporting it."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -26,6 +27,16 @@ def update_records(updates: Sequence[ProfileUpdate], partitions: int) -> list[Re
         for update in updates
         if len(value := msgspec.json.encode(update)) <= _LARGEST_UPDATE_BYTES
     ]
+
+
+def _times_in(document: object) -> Iterator[int]:
+    if isinstance(document, dict):
+        if document.get("time"):
+            yield times.to_millis(datetime.fromisoformat(document["time"]))
+        document = list(document.values())
+    if isinstance(document, list):
+        for part in document:
+            yield from _times_in(part)
 
 
 class PersonalData:
@@ -55,6 +66,15 @@ class PersonalData:
                 yield update_records(updates, self._partitions)
         for shard in range(self._database.shards):
             yield from self.tips.expire(shard, cutoff)
+
+    def delivered(self) -> None:
+        """Kafka has every record returned so far."""
+        self.tips.delivered()
+
+    def latest(self, user_id: str) -> int:
+        """The time of the newest thing held about a user, or 0."""
+        held = msgspec.to_builtins(self.export(user_id) | {"histograms": None})
+        return max(_times_in(held), default=0)
 
     def _raise_horizon(self, *arguments: int | str) -> int:
         calls = [(shard, arguments) for shard in range(self._database.shards)]

@@ -36,4 +36,5 @@ def command(
     publisher = Publisher(settings)
     publisher.send([Record(Topic.ERASURES, user_id.encode(), encode(erasure))])
     publisher.send(data.erase(erasure))
+    data.delivered()
     print(f"Erased everything of this user dated up to {times.to_rfc3339(erasure.time)}")
