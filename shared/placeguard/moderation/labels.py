@@ -10,15 +10,6 @@ Source = Literal["model", "moderator"]
 Status = Literal["open", "closed"]
 
 
-class Scores(Struct, gc=False):
-    """The probability of each label, in the order of `LABELS`."""
-
-    non_spam: float
-    local_marketing: float
-    pollution: float
-    bad_mouthing: float
-
-
 class Label(Struct, gc=False, omit_defaults=True):
     """What a tip is and what to do with it. Records may repeat; the highest revision wins."""
 
@@ -32,7 +23,7 @@ class Label(Struct, gc=False, omit_defaults=True):
     action: Action
     reasons: list[str]
     model: str
-    scores: Scores
+    scores: dict[LabelName, float]
     route: Literal["sales"] | None = None
     """Present on local marketing, whose author may rather be offered a sponsored tip."""
 

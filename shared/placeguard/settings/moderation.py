@@ -14,8 +14,6 @@ class ModerationSettings(Section):
     """A model's folder, which a worker reloads when it changes. Unset: the starter model."""
     shadow_model: Path | None = None
     """A candidate that scores every tip beside the model and only counts where they differ."""
-    model_check_seconds: float = Field(default=2, gt=0)
-    """The time between looks at those folders."""
     lexicons: Path | None = None
     """A folder of word lists that extend the built-in ones."""
     spam_rate: float = Field(default=0.05, gt=0, lt=1)

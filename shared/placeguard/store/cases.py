@@ -1,0 +1,174 @@
+"""Cases in Redis. A worker reads them, changes them in Python, and writes them back only if nobody
+else has meanwhile, so two workers with one tip never make the same revision twice.
+"""
+
+import os
+import struct
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from msgspec import Struct, json, msgpack
+
+from placeguard import times
+from placeguard.moderation.behaviour.keys import key_shard, tip_key
+from placeguard.moderation.behaviour.windows import NO_TIME
+from placeguard.moderation.cases import FOREVER, Case
+from placeguard.moderation.classifier import Events
+from placeguard.store import listings
+from placeguard.store.database import Argument, Database, Script
+
+_ADMIT, _SAVE, _REMOVE = (
+    Script("horizon", "dated", "cases", f"{name}_cases") for name in ("admit", "save", "remove")
+)
+_HEADER = struct.Struct("<8sd?")
+"""As `lua/cases.lua` describes it."""
+_PAGE = 1000
+_ABOUT, _REFUSED = "-", -1
+_encode, _decode = msgpack.Encoder().encode, msgpack.Decoder(Case).decode
+
+
+class Held(Struct, gc=False):
+    """A case, and what Redis had when it was read."""
+
+    case: Case
+    key: bytes
+    shard: int
+    pseudonym: str
+    stamp: bytes = b""
+    body: bytes = b""
+    listed: Sequence[bytes] = ()
+    author: str | None = _ABOUT
+
+    def fill(self, stored: bytes) -> None:
+        self.stamp, self.body = stored[:8], stored[_HEADER.size :]
+        self.case = _decode(self.body)
+        self.listed = listings.members(self.key, self.case)
+        if self.case.post:
+            self.author = self.case.post.user_id
+
+
+class Docket(NamedTuple):
+    """The events of a batch that are neither erased nor expired, and their cases by tip id."""
+
+    events: Events
+    held: dict[str, Held]
+
+    @property
+    def cases(self) -> dict[str, Case]:
+        return {tip_id: entry.case for tip_id, entry in self.held.items()}
+
+
+class CaseStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def admit(self, events: Events) -> Docket:
+        database, pseudonym = self._database, self._database.pseudonym
+        rows: list[tuple[str, str, int]] = [
+            (tip.tip_id, _ABOUT, FOREVER if tip.time is None else tip.time)
+            if tip.deleted
+            else (
+                tip.tip_id,
+                pseudonym(tip.user_id) if tip.user_id else "",
+                NO_TIME if tip.time is None else tip.time,
+            )
+            for tip in events.tips
+        ]
+        rows += [(event.tip_id, _ABOUT, event.time) for event in events.reactions]
+        rows += [(event.tip_id, _ABOUT, event.time) for event in events.verdicts]
+
+        held: dict[str, Held] = {}
+        calls: dict[int, list[Argument]] = defaultdict(list)
+        asked: dict[int, list[int]] = defaultdict(list)
+        for row, (tip_id, author, time) in enumerate(rows):
+            if (entry := held.get(tip_id)) is None:
+                key = tip_key(tip_id)
+                shard = key_shard(key, database.shards)
+                entry = held[tip_id] = Held(Case(tip_id), key, shard, pseudonym(tip_id))
+            calls[entry.shard] += (entry.key, entry.pseudonym, author, time)
+            asked[entry.shard].append(row)
+
+        refused = set()
+        for shard, reply in zip(calls, database.run(_ADMIT, calls.items()), strict=True):
+            for index, found in zip(reply[::2], reply[1::2], strict=True):
+                row = asked[shard][index]
+                entry = held[rows[row][0]]
+                if found == _REFUSED:
+                    refused.add(row)
+                elif isinstance(found, int):
+                    entry.case.spent_revisions = found
+                elif not entry.stamp:
+                    entry.fill(found)
+        if refused:
+            admitted = (row not in refused for row in range(len(rows)))
+            events = Events._make([event for event in kind if next(admitted)] for kind in events)
+            held = {id_: held[id_] for row, (id_, *_) in enumerate(rows) if row not in refused}
+        return Docket(events, held)
+
+    def save(self, entries: Iterable[Held]) -> set[bytes]:
+        """Write the cases that changed. Returns the keys of those that another got to first."""
+        now, stamp, pseudonym = times.now(), os.urandom(8), self._database.pseudonym
+        calls: dict[int, list[Argument]] = defaultdict(list)
+        for entry in entries:
+            case, post = entry.case, entry.case.post
+            if (body := _encode(case)) == entry.body:
+                continue
+            oldest = case.former[0] if case.former else post
+            dated = now if not oldest or oldest.time == NO_TIME else oldest.time
+            # An erasure finds a stored case by its author, so only a new author needs checking.
+            author, time = _ABOUT, FOREVER
+            if post and post.user_id != entry.author:
+                author, time = pseudonym(post.user_id) if post.user_id else "", post.time
+            listed, unlisted = listings.members(entry.key, case), []
+            if entry.listed:
+                unlisted = list(set(entry.listed).difference(listed))
+                listed = list(set(listed).difference(entry.listed))
+            stored = _HEADER.pack(stamp, dated, post is not None) + body
+            calls[entry.shard] += (
+                *(entry.key, entry.stamp, stored, entry.pseudonym, author, time),
+                *(len(unlisted), *unlisted, len(listed), *listed),
+            )
+        return {key for missed in self._database.run(_SAVE, calls.items()) for key in missed}
+
+    def load(self, keys: Iterable[bytes]) -> list[Held]:
+        """The cases that exist, in the order of their keys."""
+        database = self._database
+        entries = [Held(Case(""), key, key_shard(key, database.shards), "") for key in keys]
+        wanted: dict[int, list[Held]] = defaultdict(list)
+        for entry in entries:
+            wanted[entry.shard].append(entry)
+        replies = database.pipeline(
+            ("HMGET", database.key(shard, "cases"), *(entry.key for entry in group))
+            for shard, group in wanted.items()
+        )
+        for group, reply in zip(wanted.values(), replies, strict=True):
+            for entry, stored in zip(group, reply, strict=True):
+                if stored:
+                    entry.fill(stored)
+                    entry.pseudonym = database.pseudonym(entry.case.tip_id)
+        return [entry for entry in entries if entry.stamp]
+
+    def listed(self, name: bytes) -> Iterator[list[Held]]:
+        """A whole listing's cases, a page at a time."""
+        after = b""
+        while True:
+            page = listings.read(self._database, [name], _PAGE, after)
+            yield self.load(dict.fromkeys(page.keys))
+            if not (after := page.after):
+                return
+
+    def remove(self, entries: Iterable[Held], erased_at: int | None = None) -> set[bytes]:
+        """Drop cases, leaving their closing records in the shard's set `closing`.
+
+        Returns the keys of those that stay, because they have changed since they were read.
+        """
+        calls: dict[int, list[Argument]] = defaultdict(list)
+        for entry in entries:
+            closing, post = entry.case.remove(), entry.case.post
+            tombstone = f"{erased_at} {post.revision + 1}" if post and erased_at is not None else ""
+            calls[entry.shard] += (
+                *(entry.key, entry.stamp, entry.pseudonym, tombstone),
+                *(json.encode(closing) if closing else "", len(entry.listed), *entry.listed),
+            )
+        return {key for missed in self._database.run(_REMOVE, calls.items()) for key in missed}
