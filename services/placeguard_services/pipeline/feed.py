@@ -37,9 +37,7 @@ class Feed:
         # The classifier takes its first look at the social graph when it starts.
         stack.start(updater, Worker.RISK_WORKER)
         self._send("Context", context_records(others), len(others), {updater: Topic.CONTEXT})
-        read = stack.broker.end_offsets(stack.broker.partitions([Topic.CONTEXT]))
-        stack.broker.set_offsets(stack.settings.group_id(classifier), read)
-        stack.start(classifier)
+        stack.start(classifier, at="latest")
 
         # A check-in is passed on once for each region that holds it.
         copies = min(len(stack.settings.parsed_regions), 4)

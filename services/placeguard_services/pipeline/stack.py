@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import sys
 import time
 from collections.abc import Callable
@@ -39,6 +40,8 @@ class Stack(ExitStack):
         for topic in Topic:
             [server] = self._cluster.list_topics(topic, timeout=10).brokers.values()
 
+        if not (key := self._folder / "erasure.key").exists():
+            key.write_text(secrets.token_hex(32))
         wanted = self._wanted.model_dump(mode="json")
         engine = self._wanted.worker.engine
         # The embedded broker answers a fetch only when its wait is over, and admits a member of a
@@ -49,7 +52,7 @@ class Stack(ExitStack):
             "kafka_options": quick if engine == "native" else {},
             "redis": self._redis.url,
             "redis_shards": 16,
-            "erasure_key_file": str(self._folder / "erasure.key"),
+            "erasure_key_file": str(key),
             "regions": wanted["regions"],
             "worker": {"engine": engine, "commit_seconds": 0.03},
             "moderation": wanted["moderation"],
@@ -60,10 +63,10 @@ class Stack(ExitStack):
         self.broker = Broker(self.settings)
         return self
 
-    def start(self, *workers: Worker) -> None:
+    def start(self, *workers: Worker, at: str = "earliest") -> None:
         for worker in workers:
             self.ports[worker] = port = free_port()
-            values = self._values | {"worker": self._values["worker"] | {"port": port}}
+            values = self._values | {"worker": self._values["worker"] | {"port": port, "start": at}}
             self.workers[worker] = Child(
                 f"the {worker}",
                 [sys.executable, "-P", "-m", __package__, worker],

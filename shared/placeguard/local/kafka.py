@@ -76,7 +76,7 @@ class LocalKafka:
         self.port = port or free_port()
         self.address = f"127.0.0.1:{self.port}"
         controller = free_port()
-        ports = {"PLAINTEXT": self.port, "CONTROLLER": controller, **listeners}
+        self.ports = ports = {"PLAINTEXT": self.port, "CONTROLLER": controller, **listeners}
         self._properties = {
             "process.roles": "broker,controller",
             "node.id": 1,

@@ -1,7 +1,6 @@
 """All that is held about people, across every store: erasing it, expiring it and exporting it."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -11,6 +10,7 @@ from placeguard.events import Erasure
 from placeguard.regions import Region
 from placeguard.store.context import ContextStore
 from placeguard.store.database import Database, Script
+from placeguard.store.lookups import LookupLog
 from placeguard.store.profiles import ProfileStore
 from placeguard.store.tips import TipStore
 from placeguard.store.updates import ProfileUpdate, region_partition
@@ -29,16 +29,6 @@ def update_records(updates: Sequence[ProfileUpdate], partitions: int) -> list[Re
     ]
 
 
-def _times_in(document: object) -> Iterator[int]:
-    if isinstance(document, dict):
-        if document.get("time"):
-            yield times.to_millis(datetime.fromisoformat(document["time"]))
-        document = list(document.values())
-    if isinstance(document, list):
-        for part in document:
-            yield from _times_in(part)
-
-
 class PersonalData:
     """`partitions` is the number that `profile-updates` has."""
 
@@ -47,12 +37,14 @@ class PersonalData:
         self.profiles = ProfileStore(database, regions)
         self.context = ContextStore(database)
         self.tips = TipStore(database)
+        self._lookups = LookupLog(database)
 
     def erase(self, erasure: Erasure) -> list[Record]:
         """The tombstone comes first, so that no write can slip in behind the removal."""
         self._raise_horizon(erasure.time, self._database.pseudonym(erasure.user_id))
         updates = [update for step in self.profiles.purge([erasure.user_id]) for update in step]
         self.context.erase(erasure)
+        self._lookups.erase(erasure)
         return update_records(updates, self._partitions) + self.tips.erase(erasure)
 
     def refuse_until(self, cutoff: int) -> int:
@@ -73,8 +65,8 @@ class PersonalData:
 
     def latest(self, user_id: str) -> int:
         """The time of the newest thing held about a user, or 0."""
-        held = msgspec.to_builtins(self.export(user_id) | {"histograms": None})
-        return max(_times_in(held), default=0)
+        visits = (checkin.time for checkin in self.profiles.checkins(user_id))
+        return max(self.tips.latest(user_id), self.context.latest(user_id), *visits)
 
     def _raise_horizon(self, *arguments: int | str) -> int:
         calls = [(shard, arguments) for shard in range(self._database.shards)]
@@ -99,4 +91,5 @@ class PersonalData:
             "histograms": self.profiles.profile(user_id),
             "context": self.context.export(user_id),
             "moderation": self.tips.export(user_id),
+            "lookups": self._lookups.export(user_id),
         }

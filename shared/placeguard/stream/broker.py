@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import cached_property
 from typing import NamedTuple
 
 from confluent_kafka import (
@@ -61,11 +62,19 @@ class Broker:
             cause = self._cause or error.args[0].str()
             raise KafkaOutageError(f"cannot use Kafka at {self._settings.kafka}: {cause}") from None
 
+    @cached_property
+    def _embedded(self) -> bool:
+        """The broker of `run` has no controller, which alone tells a topic's id."""
+        return str(self._admin.cluster_id(_TIMEOUT_SECONDS)).startswith("mockCluster")
+
     def describe(self, topics: Collection[Topic]) -> dict[Topic, TopicInfo]:
         """Those of the topics that exist."""
         names = {self._settings.topic_name(topic): topic for topic in topics}
         found = {}
         with self._asking():
+            if self._embedded:
+                listed = self._admin.list_topics(timeout=_TIMEOUT_SECONDS).topics
+                return {t: TopicInfo("", len(listed[name].partitions)) for name, t in names.items()}
             answers = self._admin.describe_topics(
                 TopicCollection(list(names)), request_timeout=_TIMEOUT_SECONDS
             )
