@@ -3,13 +3,23 @@ import secrets
 from pathlib import Path
 
 import pytest
+import trustme
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    load_pem_private_key,
+)
 from hypothesis import settings as hypothesis_settings
 
 from placeguard.local.kafka import LocalKafka, missing_programs
+from placeguard.local.processes import free_port
 from placeguard.local.redis import LocalRedis
 from placeguard.settings import load_settings
 from placeguard.store.database import Database
 from tests.deployment import QUICK_GROUPS, Deployment
+
+SASL_USER, SASL_PASSWORD = "placeguard", "a password for tests"
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, max_examples=30, deadline=None, database=None
@@ -56,10 +66,34 @@ def database(make_settings):
 
 
 @pytest.fixture(scope="session")
-def kafka(tmp_path_factory):
+def certificates(tmp_path_factory):
+    """A folder with `authority.pem`, and `server.pem`: a key and a certificate for loopback."""
+    folder, authority = tmp_path_factory.mktemp("tls"), trustme.CA()
+    authority.cert_pem.write_to_path(folder / "authority.pem")
+    server = authority.issue_cert("127.0.0.1")
+    # Kafka reads a key only as PKCS #8.
+    key = load_pem_private_key(server.private_key_pem.bytes(), None)
+    pkcs8 = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    (folder / "server.pem").write_bytes(pkcs8 + server.cert_chain_pems[0].bytes())
+    return folder
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory, certificates):
+    """Real Apache Kafka, with a second port for TLS and SASL."""
     if missing := missing_programs():
         unavailable(f"Apache Kafka needs {' and '.join(missing)}")
-    with LocalKafka(tmp_path_factory.mktemp("kafka"), properties=QUICK_GROUPS) as broker:
+    login = "org.apache.kafka.common.security.plain.PlainLoginModule required"
+    properties = QUICK_GROUPS | {
+        "ssl.keystore.type": "PEM",
+        "ssl.keystore.location": certificates / "server.pem",
+        "sasl.enabled.mechanisms": "PLAIN",
+        "listener.name.sasl_ssl.plain.sasl.jaas.config": (
+            f'{login} user_{SASL_USER}="{SASL_PASSWORD}";'
+        ),
+    }
+    folder, listeners = tmp_path_factory.mktemp("kafka"), {"SASL_SSL": free_port()}
+    with LocalKafka(folder, listeners=listeners, properties=properties) as broker:
         yield broker
 
 
