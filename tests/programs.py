@@ -1,6 +1,5 @@
 """Outside programs that tests need: the one on PATH, else one that is installed on first use."""
 
-import asyncio
 import os
 import shutil
 import subprocess
@@ -8,28 +7,29 @@ import tempfile
 from pathlib import Path
 
 import platformdirs
-import rattler
 from filelock import FileLock
 
+from placeguard.errors import PlaceguardError
+from placeguard.local import conda
 from tests.conftest import unavailable
 
 
 def prometheus():
-    return shutil.which("prometheus") or _cached("prometheus", _unpack_debian, "usr/bin/prometheus")
+    return shutil.which("prometheus") or _from_debian("prometheus", package="prometheus")
 
 
 def promtool():
     """conda-forge's Prometheus comes without it."""
-    return shutil.which("promtool") or _cached("prometheus", _unpack_debian, "usr/bin/promtool")
+    return shutil.which("promtool") or _from_debian("promtool", package="prometheus")
 
 
 def docker_compose():
     """Never the one on PATH, which may be the retired version 1."""
-    return _cached("docker-compose", _install_conda, "bin/docker-compose")
+    return _from_conda("docker-compose")
 
 
 def kustomize():
-    return shutil.which("kustomize") or _cached("kustomize", _install_conda, "bin/kustomize")
+    return shutil.which("kustomize") or _from_conda("kustomize")
 
 
 def chromium():
@@ -52,25 +52,26 @@ def _cache():
     return platformdirs.user_cache_path("placeguard", ensure_exists=True)
 
 
-def _cached(package, install, program):
+def _from_conda(program):
+    try:
+        return str(conda.install(program) / program)
+    except PlaceguardError as error:
+        unavailable(str(error))
+
+
+def _from_debian(program, package):
     prefix = _cache() / package
     with FileLock(prefix.with_suffix(".lock")):
         if not (prefix / "installed").exists():
             try:
-                install(package, prefix)
-            except Exception as error:
-                unavailable(f"cannot install {package}: {error}")
+                _unpack(package, prefix)
+            except OSError as error:
+                unavailable(f"{program} is not on PATH, and Debian's cannot be fetched: {error}")
             (prefix / "installed").touch()
-    return str(prefix / program)
+    return str(prefix / "usr" / "bin" / program)
 
 
-def _install_conda(package, prefix):
-    system = rattler.VirtualPackage.detect()
-    found = asyncio.run(rattler.solve(["conda-forge"], [package], virtual_packages=system))
-    asyncio.run(rattler.install(found, target_prefix=prefix, show_progress=False))
-
-
-def _unpack_debian(package, prefix):
+def _unpack(package, prefix):
     """With package lists of its own this needs no root, and it starts no service."""
     with tempfile.TemporaryDirectory() as work:
         Path(work, "lists", "partial").mkdir(parents=True)
