@@ -8,7 +8,7 @@ from placeguard.settings.section import Section
 class RiskSettings(Section):
     """The `[risk]` table. `audit` uses the first four too, and so gets the worker's figures."""
 
-    min_checkins: int = Field(default=11, ge=2)
+    min_checkins: int = Field(default=11, ge=1)
     """A user joins a region's population with this many check-ins there."""
     targets: int = Field(default=2500, ge=1)
     """The most users attacked in a region. Each is attacked against the whole population."""
