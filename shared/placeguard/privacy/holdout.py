@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from placeguard.privacy.report import Split
 from placeguard.privacy.traces import Codes, Integers, Traces, ranges
@@ -52,7 +51,8 @@ def hold_out(
     rows = draw(traces, held, held if split == "later" else traces.lengths, rng)
     public = np.ones(len(traces.time), dtype=bool)
     public[rows] = False
-    return trial_of(everything, public, traces.take(rows, held).select(targets), targets)
+    profiles = Profiles(traces.take(public, traces.lengths - held), everything.friends)
+    return Trial(profiles, traces.take(rows, held).select(targets), targets)
 
 
 def validation(training: Profiles, split: Split, rng: np.random.Generator) -> Trial:
@@ -84,14 +84,6 @@ def draw(traces: Traces, counts: Integers, latest: Integers, rng: np.random.Gene
         there = rng.integers(here, ends[drawing])
         rows[here], rows[there] = rows[there], rows[here]
     return rows[ranges(firsts, counts)]
-
-
-def trial_of(
-    everything: Profiles, public: NDArray[np.bool_], leaks: Traces, owners: Integers
-) -> Trial:
-    traces = everything.traces
-    lengths = np.bincount(traces.user[public], minlength=len(traces))
-    return Trial(Profiles(traces.take(public, lengths), everything.friends), leaks, owners)
 
 
 def sample(users: Integers, at_most: int, rng: np.random.Generator) -> Integers:

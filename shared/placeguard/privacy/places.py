@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from placeguard.privacy.geometry import to_cells, to_points
-from placeguard.privacy.traces import Floats, Integers
+from placeguard.privacy.traces import Codes, Floats, Integers, Traces
 
 RADIUS_KM = 0.05
 """About the error of a phone's position among buildings."""
@@ -24,6 +24,19 @@ def name_places(checkins: pl.DataFrame) -> pl.DataFrame:
         "near {},{}", pl.Series(lat[centre]).round(5), pl.Series(lon[centre]).round(5)
     )
     return pl.concat([checkins.filter(~missing), unnamed.with_columns(place_id=names)])
+
+
+def nearest_places(lat: Floats, lon: Floats, known: Traces) -> Codes:
+    """The place of the known check-in nearest each position, or -1 if none is within the radius."""
+    from scipy.spatial import KDTree
+
+    if not len(lat):
+        return np.empty(0, dtype=np.int32)
+    points = to_points(known.lat, known.lon)
+    # A tree cannot divide equal points, and is slow with many of them.
+    _, spots = np.unique(to_cells(points, _GRAIN_KM), return_index=True)
+    _, spot = KDTree(points.T[spots]).query(to_points(lat, lon).T, distance_upper_bound=RADIUS_KM)
+    return np.asarray(np.append(known.place[spots], np.int32(-1))[spot])
 
 
 def significant_places(lat: Floats, lon: Floats) -> Integers:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from placeguard.errors import PlaceguardError
+from placeguard.privacy.attacks.ranking import standing
 from placeguard.privacy.history import History
-from placeguard.privacy.holdout import HELD_OUT, sample
+from placeguard.privacy.holdout import HELD_OUT, Profiles, hold_out, sample, validation
 from placeguard.privacy.report import ATTACKS, SPLITS, AttackName, Estimate, Estimates, Split
 from placeguard.privacy.traces import Floats, Integers
 from placeguard.progress import Progress, silent
@@ -85,20 +87,27 @@ def identifiability(
     `seed`, and not on which others are asked for. `time_constant_hours` is τ in Eq. 4.
     `progress` is called between short steps, and may block to slow the work or raise to end it.
     """
-    from placeguard.privacy.run import Run  # Numba is slow to import.
+    from placeguard.privacy.attacker import Attacker  # Numba is slow to import.
 
-    _check(attacks, splits, sizes, runs, max_targets, seed, time_constant_hours)
+    check_options(attacks, splits, sizes, runs, max_targets, seed, time_constant_hours)
     attacks, sizes = [name for name in ATTACKS if name in attacks], sorted(set(sizes))
     targets = sample(np.flatnonzero(history.lengths > 1), max_targets, np.random.default_rng(seed))
     found = Identifiability({}, {}, targets, history.lengths[targets], {})
     for split in (split for split in SPLITS if split in splits):
         hits, ranks = outcome = np.zeros((2, len(attacks), len(sizes), len(targets)))
         for number in range(runs if len(targets) else 0):
-            run = Run(split, attacks, sizes, time_constant_hours, seed, number)
-            stage = f"{split} leaks, run {number + 1} of {runs}"
-            standings, parameters = run.perform(history, targets, partial(progress, stage))
-            outcome += standings
-            found.parameters.setdefault(split, parameters)
+            advance = partial(progress, f"{split} leaks, run {number + 1} of {runs}")
+            pause = partial(advance, 0, hits.size)
+            pause()
+            rng = np.random.default_rng([seed, SPLITS.index(split), number])
+            trial = hold_out(Profiles(history, history.friends), split, targets, rng)
+            with threadpool_limits(1):  # More threads would make sums depend on the machine.
+                inner = validation(trial.profiles, split, rng)
+                attacker = Attacker.fit(inner, attacks, sizes, time_constant_hours, rng, pause)
+                for part in attacker.scores(trial.profiles, trial.leaks, advance):
+                    cell = attacks.index(part.attack), sizes.index(part.size), part.at
+                    outcome[:, *cell] += standing(part.scores, targets[part.at])
+            found.parameters.setdefault(split, attacker.summary())
         for a, attack in enumerate(attacks):
             by_size = found.estimates.setdefault(split, {}).setdefault(attack, {})
             for s, size in enumerate(sizes):
@@ -108,7 +117,7 @@ def identifiability(
     return found
 
 
-def _check(
+def check_options(
     attacks: Sequence[str],
     splits: Sequence[str],
     sizes: Sequence[int],

@@ -1,6 +1,6 @@
 """Check-ins grouped by whoever made them: users' profiles, or the leaks set against them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,7 @@ Codes = NDArray[np.int32]
 
 @dataclass(frozen=True, eq=False)
 class Traces:
-    """Columns with a row per check-in. Trace `i` is the rows from `starts[i]` to `starts[i + 1]`."""
+    """Columns with a row per check-in. Trace `i` runs from row `starts[i]` to `starts[i + 1]`."""
 
     starts: Integers
     place: Codes

@@ -4,41 +4,45 @@ Each gives log P(leak | user), which under the paper's uniform prior ranks users
 """
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
-from placeguard.privacy.attacks.visits import Visits, sum_by_leak
+from placeguard.privacy.attacks.visits import Visits, sum_rows
 from placeguard.privacy.traces import Codes, Floats, Integers, Traces
 from placeguard.regions import SLOTS
 
 _PRODUCTS_AT_ONCE = 2**20
 
+# log((count + alpha) / (total + alpha |L|)) is split into a gain, which is zero wherever the count
+# is, and a cost, which does not depend on the place.
+
 
 class Multinomial:
     """Eq. 9: each user is one smoothed distribution over places."""
 
-    def __init__(self, profiles: Traces) -> None:
+    def __init__(self, profiles: Traces, alpha: float) -> None:
         self.visits = Visits(profiles, profiles.place.astype(np.int64))
-        self.totals = profiles.lengths
-        self.places = len(self.visits.keys)
+        self.gains = _log_gain(self.visits.table, alpha)
+        self.costs = _log_cost(profiles.lengths, len(self.visits.keys), alpha)
 
-    def scores(self, leaks: Traces, alpha: float) -> Floats:
-        counts = self.visits.at(leaks.place.astype(np.int64))
-        scores = _log_gain(counts, leaks, alpha)
-        scores -= leaks.lengths[:, None] * _log_cost(self.totals, self.places, alpha)
+    def scores(self, leaks: Traces) -> Floats:
+        rows = self.visits.rows(leaks.place.astype(np.int64))
+        scores: Floats = sum_rows(self.gains, rows, leaks.starts)
+        scores -= leaks.lengths[:, None] * self.costs
         return scores
 
 
 class Temporal:
     """Eq. 10: each user is a distribution over places for each six-hour slot of the day."""
 
-    def __init__(self, profiles: Traces) -> None:
+    def __init__(self, profiles: Traces, alpha: float) -> None:
         self.visits = Visits(profiles, self._keys(profiles))
-        self.totals = self._slot_totals(profiles).T
-        self.places = len(np.unique(self.visits.keys // SLOTS))
+        self.gains = _log_gain(self.visits.table, alpha)
+        places = np.count_nonzero(np.bincount(profiles.place))
+        self.costs = _log_cost(self._slot_totals(profiles).T, int(places), alpha)
 
-    def scores(self, leaks: Traces, alpha: float) -> Floats:
-        scores = _log_gain(self.visits.at(self._keys(leaks)), leaks, alpha)
-        scores -= self._slot_totals(leaks) @ _log_cost(self.totals, self.places, alpha)
+    def scores(self, leaks: Traces) -> Floats:
+        scores: Floats = sum_rows(self.gains, self.visits.rows(self._keys(leaks)), leaks.starts)
+        scores -= self._slot_totals(leaks) @ self.costs
         return scores
 
     @staticmethod
@@ -54,19 +58,18 @@ class Temporal:
 class Social:
     """Eq. 12: the multinomial, with friends' visits added in proportion to their similarity."""
 
-    def __init__(self, multinomial: Multinomial, friends: Codes) -> None:
-        self.own = multinomial
-        self.similarity = friend_similarity(multinomial.visits.table.T.tocsr(), friends)
-        self.friends_totals = self.similarity @ multinomial.totals
+    def __init__(self, profiles: Traces, friends: Codes, alpha: float, mu: float) -> None:
+        self.visits, self.alpha = Visits(profiles, profiles.place.astype(np.int64)), alpha
+        similarity = friend_similarity(self.visits.table.T.tocsr(), friends)
+        self.influence = eye_array(len(profiles), format="csr") + mu * similarity
+        self.costs = _log_cost(self.influence @ profiles.lengths, len(self.visits.keys), alpha)
 
-    def scores(self, leaks: Traces, alpha: float, mu: float) -> Floats:
-        if not mu:
-            return self.own.scores(leaks, alpha)
+    def scores(self, leaks: Traces) -> Floats:
         # Smoothing only the leaked places spares a table of every friend's every place.
-        counts = self.own.visits.at(leaks.place.astype(np.int64))
-        scores = _log_gain(counts + mu * (counts @ self.similarity), leaks, alpha)
-        totals = self.own.totals + mu * self.friends_totals
-        scores -= leaks.lengths[:, None] * _log_cost(totals, self.own.places, alpha)
+        places, rows = np.unique(leaks.place.astype(np.int64), return_inverse=True)
+        counts = self.visits.table[self.visits.rows(places)] @ self.influence
+        scores: Floats = sum_rows(_log_gain(counts, self.alpha), rows, leaks.starts)
+        scores -= leaks.lengths[:, None] * self.costs
         return scores
 
 
@@ -92,13 +95,9 @@ def friend_similarity(histograms: csr_array, friends: Codes) -> csr_array:
     return one_way + one_way.T
 
 
-# log((count + α) / (total + α|L|)) is split into a gain, which is zero wherever the count is,
-# and a cost, which does not depend on the place.
-
-
-def _log_gain(counts: csr_array, leaks: Traces, alpha: float) -> Floats:
-    counts.data = np.log(1 + counts.data / alpha)
-    return sum_by_leak(counts, leaks)
+def _log_gain(counts: csr_array, alpha: float) -> csr_array:
+    gains = np.log(1 + counts.data / alpha)
+    return csr_array((gains, counts.indices, counts.indptr), shape=counts.shape)
 
 
 def _log_cost(totals: Floats | Integers, places: int, alpha: float) -> Floats:

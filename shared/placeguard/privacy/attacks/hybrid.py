@@ -4,15 +4,17 @@ import math
 
 import numpy as np
 
-from placeguard.privacy.traces import Floats
+from placeguard.privacy.traces import Floats, Integers
 
 
-def hybrid(log_likelihood: Floats, distance_km: Floats, log10_odds: float) -> Floats:
-    """The logarithm of Eq. 13, less a constant. `log10_odds` is log10(w_prob / w_dist).
+def hybrid(likelihood: Floats, distance_km: Floats, lengths: Integers, log10_odds: float) -> Floats:
+    """The logarithm of Eq. 13, less a constant for each leak, from the log likelihood.
 
-    The likelihood of ten check-ins can be 1e-50, so the weights that matter differ from 1 by
-    less than a float can show. Their ratio has no such trouble.
+    The likelihood of ten check-ins can be 1e-50, so the weights that matter differ from 1 by less
+    than a float can show. Their ratio has no such trouble: `log10_odds` is log10(w_prob / w_dist)
+    for each of a leak's `lengths` check-ins.
     """
-    blend = np.exp(log_likelihood + log10_odds * math.log(10))
+    blend: Floats = likelihood + lengths[:, None] * (log10_odds * math.log(10))
+    np.exp(blend, out=blend)
     blend += 1 / (1 + distance_km)
     return np.log(blend, out=blend)

@@ -62,7 +62,7 @@ def _distinct_positions(profiles: Traces) -> tuple[Integers, Integers]:
     return rows[new], starts_of(np.bincount(user[new]))
 
 
-@njit(cache=True, nogil=True, fastmath={"nnan", "nsz", "contract"})  # type: ignore[untyped-decorator]
+@njit(cache=True, nogil=True, fastmath={"nnan", "nsz", "contract"})
 def _add_nearest(
     sums: Floats, rows: Integers, leaked: Floats, starts: Integers, points: Floats
 ) -> None:
@@ -100,7 +100,7 @@ def _add_nearest(
             sums[rows[i], user] += nearest[i]
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, nogil=True)
 def _add_nearest_in_time(
     sums: Floats,
     rows: Integers,
@@ -136,7 +136,7 @@ def _add_nearest_in_time(
             sums[rows[i], user] += best
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@njit(cache=True, nogil=True)
 def _arc(chord2: float) -> float:
     """The haversine distance between two points, from the square of the line between them."""
     return _DIAMETER_KM * math.asin(min(1.0, math.sqrt(chord2) / _DIAMETER_KM))

@@ -1,13 +1,18 @@
 """An inverted index: for a place, cell or period, who checked in there and how often."""
 
+from typing import Any
+
 import numpy as np
+from numba import njit
 from numpy.typing import DTypeLike, NDArray
 from scipy.sparse import csr_array
 
-from placeguard.privacy.traces import Floats, Integers, Traces
+from placeguard.privacy.traces import Codes, Integers, Traces
 
 KEYS = 2**31 - 1
 """Keys are taken modulo this prime, so that a key and a user pack into one sortable number."""
+
+Reals = NDArray[np.floating[Any]]
 
 
 class Visits:
@@ -32,16 +37,35 @@ class Visits:
         rows = np.searchsorted(self.keys, keys)
         return np.where(self.keys.take(rows, mode="clip") == keys, rows, len(self.keys))
 
-    def at(self, keys: Integers) -> csr_array:
-        """A copy of each key's row."""
-        return self.table[self.rows(keys)]
+
+def sum_rows(table: csr_array, rows: Integers, starts: Integers, scale: Reals | None = None) -> Any:
+    """Dense sums of a sparse table's `rows`, each scaled, in the groups that `starts` bounds.
+
+    >>> sum_rows(csr_array([[1.0, 0], [0, 2]]), np.array([0, 0, 1]), np.array([0, 2, 3])).tolist()
+    [[2.0, 0.0], [0.0, 2.0]]
+    """
+    sums = np.zeros((len(starts) - 1, table.shape[1]), dtype=table.dtype)
+    scale = np.ones(len(rows), table.dtype) if scale is None else scale.astype(table.dtype)
+    bounds, users = (part.astype(np.int32, copy=False) for part in (table.indptr, table.indices))
+    _add_rows(sums, starts, rows, scale, bounds, users, table.data)
+    return sums
 
 
-def sum_by_leak(rows: csr_array, leaks: Traces) -> Floats:
-    """Add up a sparse row per check-in into a dense row per leak."""
-    # Joining a leak's rows repeats columns, which SciPy adds up as it makes them dense.
-    joined = (rows.data, rows.indices, rows.indptr[leaks.starts])
-    return np.asarray(csr_array(joined, shape=(len(leaks), rows.shape[1])).toarray())
+@njit(cache=True, nogil=True)
+def _add_rows(
+    sums: Reals,
+    starts: Integers,
+    rows: Integers,
+    scale: Reals,
+    bounds: Codes,
+    users: Codes,
+    values: Reals,
+) -> None:
+    # Unsigned indexes spare Numba's test for negative ones.
+    for group in range(len(sums)):
+        for i in range(starts[group], starts[group + 1]):
+            for at in range(np.uint64(bounds[rows[i]]), np.uint64(bounds[rows[i] + 1])):
+                sums[group, np.uint32(users[at])] += scale[i] * values[at]
 
 
 def _runs(ordered: Integers) -> tuple[Integers, NDArray[np.intp]]:

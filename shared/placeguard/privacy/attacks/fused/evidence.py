@@ -61,7 +61,7 @@ class Evidence:
 _Columns = tuple[Singles, Integers, Codes]
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _measure(
     out: NDArray[np.float32],
     candidates: Integers,
@@ -86,7 +86,7 @@ def _measure(
             else:
                 beyond = middle
         start = max(first, min(following - WINDOW // 2, end - WINDOW))
-        seen = min(WINDOW, end - start)
+        seen: int = min(WINDOW, end - start)
 
         xs, ys, zs = points[0, start:], points[1, start:], points[2, start:]
         times, places = time[start:], place[start:]
@@ -141,7 +141,7 @@ def _measure(
         measures[_DENSITIES + 9] = (time[end - 1] - time[first]) / HOUR
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")  # type: ignore[untyped-decorator]
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _fade(apart: np.float32) -> np.float32:
     """A kernel with a heavy tail, as the distances and waits between check-ins have."""
     base = np.float32(1) + apart

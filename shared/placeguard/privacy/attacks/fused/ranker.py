@@ -52,11 +52,11 @@ class Scale:
         self.mean, self.gain = rows.mean(axis=0), 1 / (rows.std(axis=0) + 0.05)
 
     def __call__(self, values: Singles) -> Singles:
-        values = np.maximum(values, self.low)
-        np.minimum(values, self.high, out=values)
-        values -= self.mean
-        values *= self.gain
-        return values
+        scaled: Singles = np.maximum(values, self.low)
+        np.minimum(scaled, self.high, out=scaled)
+        scaled -= self.mean
+        scaled *= self.gain
+        return scaled
 
 
 class Ranker:

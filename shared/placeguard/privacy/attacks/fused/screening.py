@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from placeguard.privacy.attacks.visits import KEYS, Visits, sum_by_leak
+from placeguard.privacy.attacks.visits import KEYS, Visits, sum_rows
 from placeguard.privacy.geometry import to_cells, to_points
 from placeguard.privacy.holdout import Profiles
-from placeguard.privacy.traces import Floats, Integers, Singles, Traces
+from placeguard.privacy.traces import Floats, Integers, Singles, Traces, ranges, starts_of
 from placeguard.regions import SLOTS
 from placeguard.times import DAY, HOUR
 
@@ -59,16 +59,11 @@ class Screen:
     def clues(self, leaks: Traces) -> Iterator[Singles]:
         """The clues in the order of `CLUES`, each of which broadcasts to (leaks, users)."""
         # A leak's check-ins are far from independent, so their evidence grows as a square root.
-        scale = np.repeat(leaks.lengths**-0.5, leaks.lengths).astype(np.float32)
-
-        def total(rows: csr_array) -> Singles:
-            rows.data *= np.repeat(scale, np.diff(rows.indptr))
-            return sum_by_leak(rows, leaks)
-
+        scale = np.repeat(leaks.lengths**-0.5, leaks.lengths)
         for habits, keys in zip(self.habits, _habit_keys(leaks), strict=True):
-            yield total(habits.at(keys))
-        yield total(self._vouched(self.meetings, _meeting_keys(leaks)))
-        yield total(self._vouched(self.habits[0], leaks.place.astype(np.int64)))
+            yield sum_rows(habits.table, habits.rows(keys), leaks.starts, scale)
+        yield self._vouched(self.meetings, _meeting_keys(leaks), leaks.starts, scale)
+        yield self._vouched(self.habits[0], leaks.place.astype(np.int64), leaks.starts, scale)
         centres = _centres(leaks)
         apart = (centres**2).sum(axis=0)[:, None] - 2 * centres.T @ self.centres
         apart += (self.centres**2).sum(axis=0) + 1
@@ -83,21 +78,16 @@ class Screen:
         for hours in (ends - self.last, self.first - begins, self.first - ends):
             yield np.log(1 + np.maximum(hours, 0))
 
-    def scores(self, leaks: Traces, weights: Floats) -> Singles:
-        scores = np.zeros((len(leaks), len(self.activity)), dtype=np.float32)
-        for weight, clue in zip(weights.tolist(), self.clues(leaks), strict=True):
-            scores += weight * clue
-        return scores
-
-    def _vouched(self, visits: Visits, keys: Integers) -> csr_array:
-        """For each key, how close each user is to the few people who have it."""
-        rows = visits.rows(keys)
-        people = visits.table.indptr[rows + 1] - visits.table.indptr[rows]
-        witnesses = visits.table[np.where(people <= _CROWD, rows, len(visits.keys))]
-        witnesses.data[:] = 1 / np.repeat(people, np.diff(witnesses.indptr))
-        closeness = witnesses @ self.circles
-        closeness.data = np.log(1 + closeness.data)
-        return closeness
+    def _vouched(self, visits: Visits, keys: Integers, starts: Integers, scale: Floats) -> Singles:
+        """How close each user is to the few people who share each of a leak's keys."""
+        rows, bounds = visits.rows(keys), visits.table.indptr
+        people = (bounds[rows + 1] - bounds[rows]).astype(np.int64)
+        people[people > _CROWD] = 0
+        witnesses = visits.table.indices[ranges(bounds[rows], people)].astype(np.int64)
+        shares = np.repeat(scale, people) / np.repeat(people, people)
+        closeness: Singles = sum_rows(self.circles, witnesses, starts_of(people)[starts], shares)
+        closeness += 1
+        return np.log(closeness, out=closeness)
 
     def _span(self, traces: Traces) -> list[Singles]:
         """The hours of each trace's first and last check-ins."""
