@@ -41,10 +41,17 @@ class Rig:
     def metric(self, name, **labels):
         return self.registry.get_sample_value(f"placeguard_{name}", labels)
 
+    def keys(self):
+        return list(self.database.client.scan_iter(f"{self.database.prefix}:v*", count=10_000))
+
+    def wipe(self):
+        self.database.pipeline(("DEL", key) for key in self.keys())
+        self.labels, self.queue = [], []
+
     def stored(self):
         """Every key by its name within its shard, with all that the shards hold under it."""
         client, found = self.database.client, {}
-        for key in client.scan_iter(f"{self.database.prefix}:v*", count=10_000):
+        for key in self.keys():
             match client.type(key):
                 case b"hash":
                     values = client.hgetall(key)
@@ -63,9 +70,10 @@ def start(make_settings):
     """Starts workers. Those with the same `store` share their data."""
     rigs = []
 
-    def start(context=(), store="", **moderation):
+    def start(context=(), store="", redis=None, **moderation):
         prefix = make_settings().redis_prefix + store
-        settings = make_settings(redis_prefix=prefix, redis_shards=4, moderation=moderation)
+        own = {"redis_prefix": prefix, "redis_shards": 4} | ({"redis": redis} if redis else {})
+        settings = make_settings(**own, moderation=moderation)
         rigs.append(Rig(settings, context))
         return rigs[-1]
 

@@ -1,6 +1,7 @@
 """Tips, reactions and verdicts in; labels and the moderation queue out."""
 
 import logging
+from collections.abc import Sequence
 from threading import Event, Thread
 
 from msgspec import json
@@ -9,6 +10,7 @@ from redis.exceptions import RedisClusterException, RedisError
 from placeguard.events import Reaction, Tip
 from placeguard.moderation.behaviour.keys import tip_key
 from placeguard.moderation.classifier import Classifier, Events, Outcome
+from placeguard.moderation.labels import Label
 from placeguard.moderation.watched_model import WatchedModel
 from placeguard.store import listings
 from placeguard.store.background import RedisBackground
@@ -59,11 +61,8 @@ class TipClassifier(Handler):
         records: list[Record] = []
         while any(events):
             outcome, events = self._apply(events)
-            records += [
-                Record(topic, value.tip_id.encode(), _encode(value))
-                for topic, values in zip(self.writes, (outcome.labels, outcome.queue), strict=True)
-                for value in values
-            ]
+            records += _records(Topic.TIP_LABELS, outcome.labels)
+            records += _records(Topic.MODERATION_QUEUE, outcome.queue)
         return records
 
     def ready(self) -> bool:
@@ -114,3 +113,7 @@ class TipClassifier(Handler):
             except (RedisError, RedisClusterException) as error:
                 log.debug("The queue was not measured: %s", error)
             self._closing.wait(_UPKEEP_SECONDS)
+
+
+def _records(topic: Topic, labels: Sequence[Label]) -> list[Record]:
+    return [Record(topic, label.tip_id.encode(), _encode(label)) for label in labels]

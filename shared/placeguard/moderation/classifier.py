@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import structs
+from numpy.typing import NDArray
 
 from placeguard import times
 from placeguard.events import Reaction, Tip, Verdict
@@ -18,12 +19,14 @@ from placeguard.moderation.features import REACTIONS, Features, extract, recorde
 from placeguard.moderation.labels import Label, QueueRecord
 from placeguard.moderation.model import Model
 from placeguard.moderation.policy import Judgement, Policy, judge
-from placeguard.moderation.text import TEXT_COLUMNS, Lexicons, read_texts
+from placeguard.moderation.text import TEXT_COLUMNS, Lexicons, TextFeatures, read_texts
 from placeguard.settings.moderation import ModerationSettings
 
 _ABUSE = len(TEXT_COLUMNS) + COLUMN["abuse_reports"]
 _COPIES = len(TEXT_COLUMNS) + COLUMN["copying_accounts_in_day"]
 _MOST_REASONS = 3
+
+Posts = Sequence[tuple[Case, Post]]
 
 
 class Events(NamedTuple):
@@ -32,7 +35,11 @@ class Events(NamedTuple):
     verdicts: Sequence[Verdict] = ()
 
     def about(self, tip_ids: Collection[str]) -> Self:
-        return self._make([event for event in kind if event.tip_id in tip_ids] for kind in self)
+        return type(self)(
+            [tip for tip in self.tips if tip.tip_id in tip_ids],
+            [reaction for reaction in self.reactions if reaction.tip_id in tip_ids],
+            [verdict for verdict in self.verdicts if verdict.tip_id in tip_ids],
+        )
 
 
 @dataclass
@@ -114,9 +121,9 @@ class Classifier:
             (_COPIES, settings.review_at_copies, "other accounts posted much the same text"),
             (_ABUSE, settings.review_at_reports, "was reported by readers"),
         ):
-            counts = features.table[:, column]
-            for row in np.flatnonzero(counts >= limit).tolist() if limit else ():
-                judgements[row] = _escalate(judgements[row], reason, float(counts[row]) / limit)
+            excess = features.table[:, column] / (limit or np.inf)
+            for row in np.flatnonzero(excess >= 1).tolist():
+                judgements[row] = _escalate(judgements[row], reason, float(excess[row]))
         return judgements
 
     def _receive(
@@ -158,29 +165,40 @@ class Classifier:
                 post.bands = bands[row]
             behaviour, outcome.walk = extract(steps, text, background)
         if new:
-            arrivals = [entering[row] for row in new]
             if len(new) < len(entering):
                 text, behaviour = text.take(new), behaviour[new]
-            _fill_reactions(behaviour, arrivals)
-            outcome.features = Features.join(text, behaviour)
-            judgements = self._cap(self.judge(outcome.features), arrivals, hidden)
-            recorded = behaviour.view(f"V{behaviour[0].nbytes}").ravel().tolist()
-            name, share = self.model.name, self._settings.sample_share
-            for (case, post), judgement, row_bytes in zip(
-                arrivals, judgements, recorded, strict=True
-            ):
-                post.judgement, post.model, post.behaviour = judgement, name, row_bytes
-                post.sampled = (
-                    judgement.action == "allow" and share > 0 and _draw(case.tip_id) < share
-                )
-                outcome.classified.append(case.tip_id)
-            outcome.judgements = judgements
+            self._classify([entering[row] for row in new], text, behaviour, hidden, outcome)
 
         for case, post in entering:
             outcome.announce(case, post)
         for case in deleted:
             if not case.live and (record := case.remove()):
                 outcome.queue.append(record)
+
+    def _classify(
+        self,
+        arrivals: Posts,
+        text: TextFeatures,
+        behaviour: NDArray[np.float32],
+        hidden: set[str],
+        outcome: Outcome,
+    ) -> None:
+        outcome.classified = [case.tip_id for case, _ in arrivals]
+        _fill_reactions(behaviour, arrivals)
+        outcome.features = Features.join(text, behaviour)
+        outcome.judgements = self._cap(self.judge(outcome.features), arrivals, hidden)
+
+        # In a backlog reactions overtake their tips, and a model must not learn to expect them.
+        for row, (case, post) in enumerate(arrivals):
+            if case.reactions:
+                behaviour[row, REACTIONS][np.array(case.reactions[2:]) > post.time] = np.nan
+        recorded = behaviour.view(f"V{behaviour[0].nbytes}").ravel().tolist()
+        name, share = self.model.name, self._settings.sample_share
+        for (case, post), judgement, row in zip(
+            arrivals, outcome.judgements, recorded, strict=True
+        ):
+            post.judgement, post.model, post.behaviour = judgement, name, row
+            post.sampled = share > 0 and judgement.action == "allow" and _draw(case.tip_id) < share
 
     def _react(
         self, cases: Mapping[str, Case], reactions: Sequence[Reaction], outcome: Outcome
@@ -211,9 +229,7 @@ class Classifier:
             if case.rescored_at == reaction.time and (post := case.live):
                 outcome.announce(case, post)
 
-    def _cap(
-        self, judgements: list[Judgement], posts: Sequence[tuple[Case, Post]], hidden: set[str]
-    ) -> list[Judgement]:
+    def _cap(self, judgements: list[Judgement], posts: Posts, hidden: set[str]) -> list[Judgement]:
         """Send to review what the model may not hide. A tip that is `hidden` needs no leave."""
         if self._may_hide and self._policy.hide:
             rows = [
@@ -228,7 +244,7 @@ class Classifier:
         return judgements
 
 
-def _fill_reactions(behaviour: np.ndarray, posts: Sequence[tuple[Case, Post]]) -> None:
+def _fill_reactions(behaviour: NDArray[np.float32], posts: Posts) -> None:
     for row, (case, _) in enumerate(posts):
         if case.reactions:
             behaviour[row, REACTIONS] = case.reactions[:2]

@@ -1,11 +1,11 @@
 """A tip as a moderator sees it."""
 
-import math
 from dataclasses import dataclass
 from typing import Self
 
 from placeguard import times
 from placeguard.events import Action, LabelName, Verdict
+from placeguard.moderation.behaviour import totals
 from placeguard.moderation.cases import Case, Post
 from placeguard.moderation.labels import Label
 from placeguard.moderation.policy import Judgement
@@ -28,16 +28,16 @@ class Entry:
     @classmethod
     def of(cls, case: Case, post: Post) -> Self:
         assert post.judgement
-        totals = case.reactions[:2] if case.reactions else (math.nan, math.nan)
-        helpful, abuse = (None if math.isnan(total) else int(total) for total in totals)
+        known = totals.known(case.reactions or (), totals.REACTION_TOTALS)
+        counts = {field: int(value) for field, (value, _) in known.items()}
         return cls(
             case.label(post),
             post.text,
             post.judgement,
             case.queued_at,
             post.sampled,
-            helpful,
-            abuse,
+            counts.get("helpful"),
+            counts.get("abuse"),
             case.verdicts_on(post),
             post.reworded_at,
         )
@@ -46,9 +46,3 @@ class Entry:
         """A verdict made now. It is dated so that it wins even if another clock ran ahead."""
         time = max(times.now(), self.reworded_at, *(other.time + 1 for other in self.verdicts))
         return Verdict(self.label.tip_id, label, moderator, time, action)
-
-    def undo(self, moderator: str) -> Verdict:
-        """The verdict that brings back what stood before the latest one."""
-        if len(self.verdicts) < 2:
-            return self.verdict(None, None, moderator)
-        return self.verdict(self.verdicts[-2].label, self.verdicts[-2].action, moderator)

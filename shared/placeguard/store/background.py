@@ -15,8 +15,8 @@ from placeguard.moderation.behaviour.totals import PLACE_TOTALS, USER_TOTALS
 from placeguard.store.context import UNKNOWN_PLACE, UNKNOWN_USER
 from placeguard.store.database import Database, Script
 
-_RECALL = Script("recall")
-_REMEMBER = Script("horizon", "dated", "remember")
+_RECALL = Script("bulk", "recall")
+_REMEMBER = Script("horizon", "dated", "bulk", "remember")
 
 
 class RedisBackground:
@@ -58,15 +58,15 @@ class RedisBackground:
 
         authors = self._database.pseudonyms([step.trace.user_id or "" for step in walk.steps])
         pseudonyms = np.frombuffer("".join(authors).encode(), "<i8").reshape(len(authors), -1)
-        prefixes = np.column_stack((keys.view(np.int64), walk.rows[step] < 0, pseudonyms[step]))
+        prefixes = np.column_stack((walk.rows[step] < 0, pseudonyms[step]))
         laid, bounds = windows.gather(walk.pool, walk.entries[step, np.sign(slot)], prefixes)
         data, cuts = laid.tobytes(), (8 * bounds[self._cuts(keys)]).tolist()
         self._database.run(
             _REMEMBER,
             [
-                (shard, (windows.CAPACITY, data[start:end]))
-                for shard, (start, end) in enumerate(pairwise(cuts))
-                if start < end
+                (shard, (windows.CAPACITY, changed, data[cuts[shard] : cuts[shard + 1]]))
+                for shard, changed in enumerate(self._split(keys))
+                if changed
             ],
         )
 

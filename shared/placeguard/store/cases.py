@@ -5,8 +5,8 @@ else has meanwhile, so two workers with one tip never make the same revision twi
 import os
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from msgspec import Struct, json, msgpack
 
@@ -19,12 +19,13 @@ from placeguard.store import listings
 from placeguard.store.database import Argument, Database, Script
 
 _ADMIT, _SAVE, _REMOVE = (
-    Script("horizon", "dated", "cases", f"{name}_cases") for name in ("admit", "save", "remove")
+    Script("horizon", "dated", "bulk", "cases", f"{name}_cases")
+    for name in ("admit", "save", "remove")
 )
-_HEADER = struct.Struct("<8sd?")
-"""As `lua/cases.lua` describes it."""
+_HEADER, _EVENT, _WRITE = map(struct.Struct, ("<8sd?", "<16s32s32sd", "<16s8s32s32sdIII"))
+"""As `cases.lua`, `admit_cases.lua` and `save_cases.lua` describe them."""
 _PAGE = 1000
-_ABOUT, _REFUSED = "-", -1
+_ABOUT, _REFUSED = b"-" * 32, -1
 _encode, _decode = msgpack.Encoder().encode, msgpack.Decoder(Case).decode
 
 
@@ -34,18 +35,19 @@ class Held(Struct, gc=False):
     case: Case
     key: bytes
     shard: int
-    pseudonym: str
-    stamp: bytes = b""
+    pseudonym: bytes
+    stamp: bytes = bytes(8)
     body: bytes = b""
     listed: Sequence[bytes] = ()
-    author: str | None = _ABOUT
+    author: tuple[str | None] | None = None
+    """The stored tip's user id, if its tip had come."""
 
     def fill(self, stored: bytes) -> None:
         self.stamp, self.body = stored[:8], stored[_HEADER.size :]
         self.case = _decode(self.body)
         self.listed = listings.members(self.key, self.case)
         if self.case.post:
-            self.author = self.case.post.user_id
+            self.author = (self.case.post.user_id,)
 
 
 class Docket(NamedTuple):
@@ -64,33 +66,29 @@ class CaseStore:
         self._database = database
 
     def admit(self, events: Events) -> Docket:
-        database, pseudonym = self._database, self._database.pseudonym
-        rows: list[tuple[str, str, int]] = [
+        database = self._database
+        rows = [
             (tip.tip_id, _ABOUT, FOREVER if tip.time is None else tip.time)
             if tip.deleted
-            else (
-                tip.tip_id,
-                pseudonym(tip.user_id) if tip.user_id else "",
-                NO_TIME if tip.time is None else tip.time,
-            )
+            else (tip.tip_id, self._author(tip.user_id), NO_TIME if tip.time is None else tip.time)
             for tip in events.tips
         ]
         rows += [(event.tip_id, _ABOUT, event.time) for event in events.reactions]
         rows += [(event.tip_id, _ABOUT, event.time) for event in events.verdicts]
 
         held: dict[str, Held] = {}
-        calls: dict[int, list[Argument]] = defaultdict(list)
+        calls: dict[int, bytearray] = defaultdict(bytearray)
         asked: dict[int, list[int]] = defaultdict(list)
         for row, (tip_id, author, time) in enumerate(rows):
             if (entry := held.get(tip_id)) is None:
-                key = tip_key(tip_id)
+                key, pseudonym = tip_key(tip_id), database.pseudonym(tip_id).encode()
                 shard = key_shard(key, database.shards)
-                entry = held[tip_id] = Held(Case(tip_id), key, shard, pseudonym(tip_id))
-            calls[entry.shard] += (entry.key, entry.pseudonym, author, time)
+                entry = held[tip_id] = Held(Case(tip_id), key, shard, pseudonym)
+            calls[entry.shard] += _EVENT.pack(entry.key, entry.pseudonym, author, time)
             asked[entry.shard].append(row)
 
         refused = set()
-        for shard, reply in zip(calls, database.run(_ADMIT, calls.items()), strict=True):
+        for shard, reply in zip(calls, self._run(_ADMIT, calls), strict=True):
             for index, found in zip(reply[::2], reply[1::2], strict=True):
                 row = asked[shard][index]
                 entry = held[rows[row][0]]
@@ -98,7 +96,7 @@ class CaseStore:
                     refused.add(row)
                 elif isinstance(found, int):
                     entry.case.spent_revisions = found
-                elif not entry.stamp:
+                elif not entry.body:
                     entry.fill(found)
         if refused:
             admitted = (row not in refused for row in range(len(rows)))
@@ -108,33 +106,41 @@ class CaseStore:
 
     def save(self, entries: Iterable[Held]) -> set[bytes]:
         """Write the cases that changed. Returns the keys of those that another got to first."""
-        now, stamp, pseudonym = times.now(), os.urandom(8), self._database.pseudonym
-        calls: dict[int, list[Argument]] = defaultdict(list)
+        now, stamp = times.now(), os.urandom(8)
+        calls: dict[int, bytearray] = defaultdict(bytearray)
         for entry in entries:
             case, post = entry.case, entry.case.post
             if (body := _encode(case)) == entry.body:
                 continue
-            oldest = case.former[0] if case.former else post
-            dated = now if not oldest or oldest.time == NO_TIME else oldest.time
+            dated = min([t.time for t in case.traces if t.time != NO_TIME] or [now])
             # An erasure finds a stored case by its author, so only a new author needs checking.
             author, time = _ABOUT, FOREVER
-            if post and post.user_id != entry.author:
-                author, time = pseudonym(post.user_id) if post.user_id else "", post.time
+            if post and (post.user_id,) != entry.author:
+                author, time = self._author(post.user_id), post.time
             listed, unlisted = listings.members(entry.key, case), []
             if entry.listed:
                 unlisted = list(set(entry.listed).difference(listed))
                 listed = list(set(listed).difference(entry.listed))
-            stored = _HEADER.pack(stamp, dated, post is not None) + body
-            calls[entry.shard] += (
-                *(entry.key, entry.stamp, stored, entry.pseudonym, author, time),
-                *(len(unlisted), *unlisted, len(listed), *listed),
+            call = calls[entry.shard]
+            call += _WRITE.pack(
+                entry.key,
+                entry.stamp,
+                entry.pseudonym,
+                author,
+                time,
+                len(unlisted),
+                len(listed),
+                _HEADER.size + len(body),
             )
-        return {key for missed in self._database.run(_SAVE, calls.items()) for key in missed}
+            call += _HEADER.pack(stamp, dated, post is not None) + body
+            for member in unlisted + listed:
+                call += len(member).to_bytes(4, "little") + member
+        return {key for missed in self._run(_SAVE, calls) for key in missed}
 
     def load(self, keys: Iterable[bytes]) -> list[Held]:
         """The cases that exist, in the order of their keys."""
         database = self._database
-        entries = [Held(Case(""), key, key_shard(key, database.shards), "") for key in keys]
+        entries = [Held(Case(""), key, key_shard(key, database.shards), b"") for key in keys]
         wanted: dict[int, list[Held]] = defaultdict(list)
         for entry in entries:
             wanted[entry.shard].append(entry)
@@ -146,8 +152,8 @@ class CaseStore:
             for entry, stored in zip(group, reply, strict=True):
                 if stored:
                     entry.fill(stored)
-                    entry.pseudonym = database.pseudonym(entry.case.tip_id)
-        return [entry for entry in entries if entry.stamp]
+                    entry.pseudonym = database.pseudonym(entry.case.tip_id).encode()
+        return [entry for entry in entries if entry.body]
 
     def listed(self, name: bytes) -> Iterator[list[Held]]:
         """A whole listing's cases, a page at a time."""
@@ -158,17 +164,25 @@ class CaseStore:
             if not (after := page.after):
                 return
 
-    def remove(self, entries: Iterable[Held], erased_at: int | None = None) -> set[bytes]:
+    def remove(self, entries: Iterable[Held], until: int, erased: bool) -> set[bytes]:
         """Drop cases, leaving their closing records in the shard's set `closing`.
 
+        An expired tip gets a tombstone only if it got past revision 1, which an edit must beat.
         Returns the keys of those that stay, because they have changed since they were read.
         """
         calls: dict[int, list[Argument]] = defaultdict(list)
         for entry in entries:
             closing, post = entry.case.remove(), entry.case.post
-            tombstone = f"{erased_at} {post.revision + 1}" if post and erased_at is not None else ""
-            calls[entry.shard] += (
-                *(entry.key, entry.stamp, entry.pseudonym, tombstone),
-                *(json.encode(closing) if closing else "", len(entry.listed), *entry.listed),
-            )
+            spent = post.revision + bool(closing) if post else 0
+            tombstone = f"{until} {spent}" if post and (erased or spent > 1) else ""
+            call = calls[entry.shard]
+            call += [entry.key, entry.stamp, entry.pseudonym, tombstone]
+            call += [json.encode(closing) if closing else "", len(entry.listed), *entry.listed]
         return {key for missed in self._database.run(_REMOVE, calls.items()) for key in missed}
+
+    def _author(self, user_id: str | None) -> bytes:
+        return self._database.pseudonym(user_id).encode() if user_id else b""
+
+    def _run(self, script: Script, calls: Mapping[int, bytearray]) -> list[Any]:
+        """One argument for a shard, since redis-py spends a microsecond on each."""
+        return self._database.run(script, [(n, [bytes(data)]) for n, data in calls.items()])

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from placeguard.events import Context, Erasure, Follow, Place, Reaction, User
+from placeguard.moderation.behaviour import totals
 from placeguard.moderation.behaviour.keys import Keys, id_key, key_shard
 from placeguard.moderation.behaviour.totals import PLACE_TOTALS, USER_TOTALS, unknown
 from placeguard.store.database import Argument, Database, Script
@@ -49,8 +50,8 @@ class ContextStore:
             elif not isinstance(event, Reaction) and event.user_id != event.followee_id:
                 kind = "follow" if isinstance(event, Follow) else "unfollow"
                 ends = (event.user_id, event.followee_id)
-                tie = (kind, event.time, *ends, *map(database.pseudonym, ends), _keys(*ends))
-                calls[database.shard(event.user_id)] += tie
+                tie = (*ends, *map(database.pseudonym, ends), _keys(*ends))
+                calls[database.shard(event.user_id)] += [kind, event.time, *tie]
         database.run(_APPLY, calls.items())
 
     def friendships(self) -> Iterator[tuple[str, str]]:
@@ -89,7 +90,7 @@ class ContextStore:
         stored, named = self._read(place_id, "places", "place-names")
         if not stored:
             return None
-        known = _unpack(stored, PLACE_TOTALS)
+        known = totals.known(_unpack(stored), PLACE_TOTALS)
         values: dict[str, Any] = {field: value for field, (value, _) in known.items()}
         time = max((time for _, time in known.values()), default=0)
         return Place(place_id, time, named[8:].decode() if named else None, **values)
@@ -108,10 +109,7 @@ class ContextStore:
     def export(self, user_id: str) -> dict[str, Any]:
         """The user's totals, and their ties in both directions, as JSON values."""
         return {
-            "totals": {
-                field: {"value": value, "time": to_rfc3339(time)}
-                for field, (value, time) in self._totals(user_id).items()
-            },
+            "totals": totals.describe(self._totals(user_id), USER_TOTALS),
             "follows": [
                 {
                     "type": "unfollow" if state % 2 else "follow",
@@ -125,14 +123,14 @@ class ContextStore:
 
     def latest(self, user_id: str) -> int:
         """The time of the user's latest total or tie, or 0."""
-        times = [time for _, time in self._totals(user_id).values()]
+        times = [time for _, time in totals.known(self._totals(user_id), USER_TOTALS).values()]
         return max(
             [*times, *(state // 2 for state in self._tie_states(user_id).values())], default=0
         )
 
-    def _totals(self, user_id: str) -> dict[str, tuple[float, int]]:
+    def _totals(self, user_id: str) -> Sequence[float]:
         [stored] = self._read(user_id, "users")
-        return _unpack(stored or UNKNOWN_USER, USER_TOTALS)
+        return _unpack(stored or UNKNOWN_USER)
 
     def _tie_states(self, user_id: str) -> dict[tuple[str, str], int]:
         database, ties = self._database, self._ties_of(user_id)
@@ -171,11 +169,5 @@ def _pack(event: User | Place, fields: Sequence[str]) -> bytes:
     return struct.pack(f"<{len(fields)}d", *values)
 
 
-def _unpack(stored: bytes, fields: Sequence[str]) -> dict[str, tuple[float, int]]:
-    """The value and the time of each field that is known."""
-    values, times = np.frombuffer(stored, "<f8").reshape(2, -1).tolist()
-    return {
-        field: (int(value) if value.is_integer() else value, int(time))
-        for field, value, time in zip(fields, values, times, strict=True)
-        if time >= 0
-    }
+def _unpack(stored: bytes) -> Sequence[float]:
+    return struct.unpack(f"<{len(stored) // 8}d", stored)

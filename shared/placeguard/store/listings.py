@@ -11,7 +11,7 @@ from placeguard.events import LABELS, LabelName
 from placeguard.moderation.behaviour.history import NO_BANDS
 from placeguard.moderation.behaviour.keys import KEY_BYTES, TIP_KEY_BYTES, id_key
 from placeguard.moderation.cases import Case, Post, action_of
-from placeguard.store.database import Database, Script
+from placeguard.store.database import Argument, Database, Script
 
 WAITING, HIDDEN, LOG, DECIDED = b"waiting/", b"hidden/", b"log/", b"decided/"
 ORDER_BYTES = 8
@@ -46,10 +46,10 @@ def members(key: bytes, case: Case) -> list[bytes]:
         return []
     found = [authored(t.user_id) + _newest_first(t.time) + key for t in case.traces if t.user_id]
     judgement = post.judgement
-    if not (case.queued_at or case.decisions or (judgement and judgement.action == "hide")):
+    if not (judgement and (case.queued_at or case.decisions or judgement.action == "hide")):
         return found
 
-    if case.live and judgement:
+    if case.live:
         label = case.label(post)
         if case.queued_at:
             since = case.queued_at.to_bytes(6)
@@ -108,7 +108,8 @@ def read(
     found: list[bytes] = []
     budget, spent = share, 0
     while len(found) < limit and spent < _SEARCHED_MEMBERS:
-        arguments = (b"".join(names), len(names[0]), after, POSITION_BYTES, share, budget, *needles)
+        arguments: list[Argument] = [b"".join(names), len(names[0]), after, POSITION_BYTES]
+        arguments += [share, budget, *needles]
         replies = database.run(_READ, [(shard, arguments) for shard in range(database.shards)])
         after = min((stop for reply in replies for stop in reply[:-1] if stop), default=b"")
         joined = b"".join(reply[-1] for reply in replies)

@@ -1,6 +1,6 @@
 """What moderators work from: the queue, hidden tips and the decision log."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -109,7 +109,7 @@ class ReviewStore:
         return Page(logged, page.after.hex())
 
     def next_for(
-        self, moderator: str, label: LabelName | None = None, skip: Collection[str] = ()
+        self, moderator: str, label: LabelName | None = None, skip: Container[str] = ()
     ) -> Entry | None:
         """Lease the most urgent tip that nobody else holds, or renew the moderator's own."""
         after = ""
@@ -175,8 +175,9 @@ class ReviewStore:
         return Page(_entries(self._cases.load(page.keys)), page.after.hex())
 
     def _lease(self, moderator: str, tip_ids: Sequence[str]) -> int | None:
-        arguments = (moderator, 1000 * LEASE_SECONDS, *self._database.pseudonyms(tip_ids))
-        chosen: int | None = self._database.run(_LEASE, [(_LEASES, arguments)])[0]
+        tips = self._database.pseudonyms(tip_ids)
+        call = (_LEASES, (moderator, str(1000 * LEASE_SECONDS), *tips))
+        chosen: int | None = self._database.run(_LEASE, [call])[0]
         return chosen
 
 

@@ -1,12 +1,13 @@
 """Tips as personal data: erasure, retention and export."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec import json, to_builtins
 
 from placeguard.events import Erasure
+from placeguard.moderation.behaviour import totals
 from placeguard.moderation.behaviour.columns import BEHAVIOUR_COLUMNS
 from placeguard.moderation.behaviour.history import Step, Trace, Walk
 from placeguard.moderation.behaviour.totals import REACTION_TOTALS
@@ -34,12 +35,8 @@ class TipStore:
 
     def erase(self, erasure: Erasure) -> list[Record]:
         """Call it once every shard has the tombstone. Returns the records that close the tips."""
-
-        def covered(trace: Trace) -> bool:
-            return trace.user_id == erasure.user_id and trace.time <= erasure.time
-
         for entries in self._authored(erasure.user_id):
-            self._remove(entries, covered, erasure.time)
+            self._remove(entries, erasure.time, erasure.user_id)
         return self.undelivered()
 
     def expire(self, shard: int, cutoff: int) -> Iterator[list[Record]]:
@@ -47,7 +44,7 @@ class TipStore:
         cursor = b"0"
         while True:
             [(cursor, keys)] = self._database.run(_EXPIRED, [(shard, (cursor, cutoff))])
-            self._remove(self._cases.load(keys), lambda trace: trace.time <= cutoff)
+            self._remove(self._cases.load(keys), cutoff)
             yield self._closing([shard])
             if cursor == b"0":
                 return
@@ -80,13 +77,12 @@ class TipStore:
     def _authored(self, user_id: str) -> Iterator[list[Held]]:
         return self._cases.listed(listings.authored(user_id))
 
-    def _remove(
-        self,
-        entries: Sequence[Held],
-        covered: Callable[[Trace], bool],
-        erased_at: int | None = None,
-    ) -> None:
+    def _remove(self, entries: Sequence[Held], until: int, author: str | None = None) -> None:
         """A tip whose latest version is not covered only loses the earlier ones that are."""
+
+        def covered(trace: Trace) -> bool:
+            return trace.time <= until and author in (None, trace.user_id)
+
         while entries:
             whole = {e.key: e for e in entries if not e.case.post or covered(e.case.post)}
             steps = [
@@ -100,7 +96,8 @@ class TipStore:
             edited = [entry for entry in entries if entry.key not in whole]
             for entry in edited:
                 entry.case.former = tuple(t for t in entry.case.former if not covered(t))
-            missed = self._cases.save(edited) | self._cases.remove(whole.values(), erased_at)
+            missed = self._cases.save(edited)
+            missed |= self._cases.remove(whole.values(), until, erased=author is not None)
             entries = self._cases.load(missed)
 
     def _closing(self, shards: Sequence[int]) -> list[Record]:
@@ -131,21 +128,19 @@ def _describe(case: Case) -> dict[str, Any]:
         ],
         "label": post.judgement and to_builtins(case.label(post)),
         "model_judgement": to_builtins(post.judgement),
-        "queued_at": _time(case.queued_at),
-        "reactions": _known(REACTION_TOTALS, case.reactions or ()),
+        "queued": case.queued_at and {"time": _time(case.queued_at)},
+        "reactions": totals.describe(case.reactions or (), REACTION_TOTALS),
         "verdicts": [
             to_builtins(decision.verdict) | {"time": _time(decision.verdict.time)}
             for decision in case.decisions
         ],
-        "features": _known([feature.name for feature in BEHAVIOUR_COLUMNS], behaviour),
+        "features": {
+            feature.name: value
+            for feature, value in zip(BEHAVIOUR_COLUMNS, behaviour, strict=True)
+            if not math.isnan(value)
+        },
     }
 
 
-def _time(time: int | None) -> str | None:
-    return None if time is None or time == NO_TIME else to_rfc3339(time)
-
-
-def _known(names: Sequence[str], values: Sequence[float]) -> dict[str, float]:
-    return {
-        name: value for name, value in zip(names, values, strict=False) if not math.isnan(value)
-    }
+def _time(time: int) -> str | None:
+    return None if time == NO_TIME else to_rfc3339(time)

@@ -67,7 +67,7 @@ def _measure(follower: Ints, followee: Ints, count: int) -> NDArray[np.float32]:
 
 def _distinct(values: Ints) -> Ints:
     ordered = np.sort(values)
-    return ordered[np.diff(ordered, prepend=-1) != 0]
+    return np.asarray(ordered[np.diff(ordered, prepend=-1) != 0])
 
 
 def _ratio(part: NDArray[np.number], whole: NDArray[np.number]) -> NDArray[np.float64]:

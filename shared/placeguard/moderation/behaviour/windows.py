@@ -66,7 +66,7 @@ def unpack(pool: Ints, start: int, count: int) -> tuple[Ints, Ints]:
     sizes = np.zeros(count, np.int64)
     for window in range(count):
         entry = start + 1
-        start = entry + pool[start]
+        start = entry + (pool[start] & _LOW)
         while entry < start:
             windows[window, sizes[window]] = entry
             sizes[window] += 1

@@ -1,9 +1,10 @@
--- ARGV: for each event, the tip's key and pseudonym, the author and the time.
+-- ARGV: the events, joined: the tip's key and pseudonym, the author and the time.
 -- Replies with pairs of an event's index and: its stored case, the revisions of an erased tip
 -- that the event revives, or -1 if the event is refused. An event that starts a case has no pair.
-local reply = {}
-for i = 1, #ARGV, 4 do
-  local key, tip, author, time = ARGV[i], ARGV[i + 1], ARGV[i + 2], tonumber(ARGV[i + 3])
+local reply, at = {}, 1
+for index = 0, #ARGV[1] / 88 - 1 do
+  local key, tip, author, time
+  key, tip, author, time, at = struct.unpack('<c16c32c32d', ARGV[1], at)
   local found = redis.call('HGET', cases, key)
   if refused(tip, author, time, found) then
     -- The erasure could not know of a tip that came after it, nor of verdicts that waited for it.
@@ -16,7 +17,7 @@ for i = 1, #ARGV, 4 do
     found = select(2, tombstone(tip))
   end
   if found then
-    reply[#reply + 1] = (i - 1) / 4
+    reply[#reply + 1] = index
     reply[#reply + 1] = found
   end
 end

@@ -3,29 +3,22 @@
 local cases, listings = shard .. 'cases', shard .. 'listings'
 local erased_tips = shard .. 'erased-tips'
 
--- The time of the tip's erasure, and the revisions that it had used.
+-- The time up to which the tip was erased or expired, and the revisions that it had used.
 local function tombstone(tip)
-  local found = any_erased and redis.call('HGET', erased_tips, tip)
+  local found = (any_erased or cutoff >= 0) and redis.call('HGET', erased_tips, tip)
   if not found then return nil end
   local time, revisions = string.match(found, '(%S+) (%S+)')
   return tonumber(time), tonumber(revisions)
 end
 
--- `author` is a pseudonym, '' for a tip without one, or '-' for an event that is only about a tip.
+-- `author` is a pseudonym, zeros for a tip without one, or dashes for an event only about a tip.
 local function refused(tip, author, time, stored)
   local erased_at = tombstone(tip)
   if erased_at and time <= erased_at then return true end
-  if author == '-' then return not stored and (erased_at or time <= cutoff) end
+  if author == '--------------------------------' then return not stored and (erased_at or time <= cutoff) end
   return gone(author, time)
 end
 
 local function unchanged(stored, stamp)
-  return (stored and string.sub(stored, 1, 8) or '') == stamp
-end
-
--- Removes the members that ARGV counts at `at`. Returns the index after them.
-local function unlist(at, really)
-  local last = at + ARGV[at]
-  for i = at + 1, really and last or at do redis.call('ZREM', listings, ARGV[i]) end
-  return last + 1
+  return (stored and string.sub(stored, 1, 8) or '\0\0\0\0\0\0\0\0') == stamp
 end

@@ -12,6 +12,8 @@ while i <= #ARGV do
   else
     missed[#missed + 1] = key
   end
-  i = unlist(i + 5, fresh)
+  local last = i + 5 + ARGV[i + 5]
+  for member = i + 6, fresh and last or 0 do redis.call('ZREM', listings, ARGV[member]) end
+  i = last + 1
 end
 return missed
