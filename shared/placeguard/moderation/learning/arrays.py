@@ -11,6 +11,7 @@ Table = NDArray[np.float32]
 """A row for each tip and a column for each feature. NaN is a missing value."""
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 
 def require(condition: bool | np.bool_, fault: str) -> None:

@@ -21,7 +21,7 @@ class _Tree(NamedTuple):
 
 
 def from_forest(forest: Any) -> Forest:
-    """Convert a RandomForestClassifier or an ExtraTreesClassifier."""
+    """Convert a RandomForestClassifier."""
     trees = [
         _Tree(
             tree.children_left,

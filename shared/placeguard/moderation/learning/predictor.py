@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +11,13 @@ from placeguard.errors import PlaceguardError
 from placeguard.events import LABELS
 from placeguard.moderation.learning.arrays import Floats, Indices, Table, require, require_array
 from placeguard.moderation.learning.svm import Svm
+from placeguard.moderation.learning.track_record import TrackRecord
 from placeguard.moderation.learning.trees import Boosting, Forest
 
 FORMAT = 1
 Member = Forest | Boosting | Svm
 _KINDS: dict[str, type[Member]] = {"Forest": Forest, "Boosting": Boosting, "Svm": Svm}
+_Part = TypeVar("_Part", bound=Member | TrackRecord)
 
 
 @dataclass(frozen=True)
@@ -53,22 +55,40 @@ class Predictor:
 
     features: int
     stages: tuple[Stage, ...]
+    records: tuple[TrackRecord, ...] = ()
 
     def baseline(self) -> Floats:
         """The probabilities before any feature is seen."""
-        return descend([stage.baseline() for stage in self.stages])
+        return _descend([stage.baseline() for stage in self.stages])
 
     def probabilities(self, table: NDArray[np.floating[Any]]) -> Floats:
         """[tip, label]. A label that was absent from training has probability 0."""
-        rows = self._rows(table)
-        return descend([stage.probabilities(rows) for stage in self.stages])
+        rows = self.extend(table)
+        return _descend([stage.probabilities(rows) for stage in self.stages])
 
     def contributions(self, table: NDArray[np.floating[Any]]) -> Floats:
         """[tip, feature, label]: how far each feature moved a probability from the baseline.
 
         They add up to the whole move. This costs several times as much as `probabilities`.
         """
-        rows = self._rows(table)
+        shares = self._extended_contributions(self.extend(table))
+        own = shares[:, : self.features].copy()
+        for record, added in zip(self.records, self.record_columns(), strict=True):
+            own[:, record.columns] += shares[:, added].sum(1, keepdims=True) / len(record.columns)
+        return own
+
+    def extend(self, table: NDArray[np.floating[Any]]) -> Table:
+        """What the stages read: the table, then the columns of each track record."""
+        if table.ndim != 2 or table.shape[1] != self.features:
+            raise ValueError(f"expected {self.features} columns, got shape {table.shape}")
+        rows = np.require(table, np.float32, ["C", "W"])
+        return np.hstack([rows, *(record.look_up(rows) for record in self.records)])
+
+    def record_columns(self) -> list[slice]:
+        starts = (self.features + index * len(LABELS) for index in range(len(self.records)))
+        return [slice(start, start + len(LABELS)) for start in starts]
+
+    def _extended_contributions(self, rows: Table) -> Floats:
         if len(self.stages) == 1:
             return self.stages[0].contributions(rows)
         root, kinds = self.stages
@@ -82,39 +102,40 @@ class Predictor:
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """Named arrays that `numpy.savez` can store without pickle."""
-        arrays = {"header": np.array([FORMAT, self.features, len(self.stages)], np.int64)}
+        header = FORMAT, self.features, len(self.stages), len(self.records)
+        arrays = {"header": np.array(header, np.int64)}
+        for index, record in enumerate(self.records):
+            arrays |= _write_part(record, f"record.{index}")
         for level, stage in enumerate(self.stages):
             arrays[f"{level}.labels"] = stage.labels
             arrays[f"{level}.members"] = np.array([type(m).__name__ for m in stage.members], str)
             for index, member in enumerate(stage.members):
-                for field in fields(member):
-                    arrays[f"{level}.{index}.{field.name}"] = getattr(member, field.name)
+                arrays |= _write_part(member, f"{level}.{index}")
         return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
         """The inverse of `to_arrays`. Raises PlaceguardError unless the arrays are sound."""
         header = _array(arrays, "header")
-        require_array(header, np.int64, (3,), "header")
-        version, features, levels = header.tolist()
+        require_array(header, np.int64, (4,), "header")
+        version, features, levels, profiles = header.tolist()
         if version != FORMAT:
             raise PlaceguardError(
                 f"the model's learner has format {version}, and this version of Placeguard reads"
                 f" format {FORMAT}: train it again"
             )
         require(features > 0 and levels in (1, 2), "header is out of range")
-        stages = tuple(_read_stage(arrays, level, features) for level in range(levels))
+        records = tuple(_read_part(arrays, TrackRecord, f"record.{at}") for at in range(profiles))
+        for record in records:
+            record.check(features)
+        width = features + len(records) * len(LABELS)
+        stages = tuple(_read_stage(arrays, level, width) for level in range(levels))
         if levels == 2:
             require(stages[0].labels.max() <= 1 <= stages[1].labels.min(), "stages do not fit")
-        return cls(features, stages)
-
-    def _rows(self, table: NDArray[np.floating[Any]]) -> Table:
-        if table.ndim != 2 or table.shape[1] != self.features:
-            raise ValueError(f"expected {self.features} columns, got shape {table.shape}")
-        return np.require(table, np.float32, ["C", "W"])
+        return cls(features, stages, records)
 
 
-def descend(levels: list[Floats]) -> Floats:
+def _descend(levels: list[Floats]) -> Floats:
     """Combine the stages' probabilities into those of the labels."""
     if len(levels) == 1:
         return levels[0]
@@ -129,6 +150,14 @@ def _array(arrays: Mapping[str, NDArray[Any]], name: str) -> NDArray[Any]:
     return np.ascontiguousarray(arrays[name])
 
 
+def _write_part(part: Member | TrackRecord, prefix: str) -> dict[str, NDArray[Any]]:
+    return {f"{prefix}.{field.name}": getattr(part, field.name) for field in fields(part)}
+
+
+def _read_part(arrays: Mapping[str, NDArray[Any]], kind: type[_Part], prefix: str) -> _Part:
+    return kind(*(_array(arrays, f"{prefix}.{field.name}") for field in fields(kind)))
+
+
 def _read_stage(arrays: Mapping[str, NDArray[Any]], level: int, features: int) -> Stage:
     labels = _array(arrays, f"{level}.labels")
     require_array(labels, np.intp, (labels.size,), "labels")
@@ -137,8 +166,7 @@ def _read_stage(arrays: Mapping[str, NDArray[Any]], level: int, features: int) -
     members = []
     for index, name in enumerate(map(str, _array(arrays, f"{level}.members"))):
         require(name in _KINDS, "a member is of an unknown kind")
-        kind = _KINDS[name]
-        member = kind(*(_array(arrays, f"{level}.{index}.{field.name}") for field in fields(kind)))
+        member = _read_part(arrays, _KINDS[name], f"{level}.{index}")
         member.check(features, len(labels))
         members.append(member)
     require(bool(members) == (len(labels) > 1), "members do not match labels")

@@ -23,4 +23,5 @@ def through_softmax(start: Floats, shares: Floats) -> Floats:
     path = softmax(start + shares.sum(axis=1)[:, None, :] * (nodes[:, None] + 1) / 2)
     weighted = path * weights[:, None] / 2
     jacobian = weighted.sum(axis=1)[:, None, :] * np.eye(len(start)) - weighted.mT @ path
-    return shares @ jacobian
+    moves: Floats = shares @ jacobian
+    return moves
