@@ -50,7 +50,7 @@ def test_a_tip_with_no_time_takes_no_part_in_bursts():
 
 
 def test_an_edit_is_not_compared_with_its_earlier_self():
-    text = "one two three four five six seven"
+    text = "warm soup and bread in a quiet garden"
     _, edit = measured([Tip("a", "ana", time=1, text=text), Tip("a", "ana", time=2, text=text)])
     assert (edit["earlier_tips"], edit["own_copies"]) == (0, 0)
 

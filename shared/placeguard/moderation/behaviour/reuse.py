@@ -4,26 +4,28 @@ import numpy as np
 from numba import njit
 
 from placeguard.moderation.behaviour.columns import COLUMN
+from placeguard.moderation.behaviour.keys import Keys
 from placeguard.moderation.behaviour.statistics import Row, summarise
 from placeguard.moderation.behaviour.windows import COUNTS, HEADER, Ints
 
 _SIMILARITY, _REUSED = COLUMN["similarity_mean"], COLUMN["reused_unigram_count"]
 _SLOTS = 512
 """More than the n-grams of `MAX_WORDS` words, so the table always has a free slot."""
-_ODD = 0x1E3779B97F4A7C15
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+"""Unsigned, since the compiler takes it that signed products never overflow."""
 
 
 @njit(cache=True, nogil=True)
 def measure_reuse(pool: Ints, tip: int, earlier: Ints, out: Row) -> None:
     """Jaccard coefficients with each earlier tip, and the 1- to 3-grams that any of them has."""
     halves = pool.view(np.uint32)
-    grams = np.zeros(_SLOTS, np.int64)
+    grams = np.zeros(_SLOTS, np.uint64)
     last_seen = np.zeros(_SLOTS, np.int8)
     distinct, reused = np.zeros(3, np.int64), np.zeros(3, np.int64)
 
     words = halves[2 * (tip + HEADER) :][: halves[2 * (tip + COUNTS)]]
     for start in range(len(words)):
-        gram = 1
+        gram = _ODD
         for order in range(min(3, len(words) - start)):
             gram = gram * _ODD + words[start + order]
             slot = _slot(grams, gram)
@@ -35,7 +37,7 @@ def measure_reuse(pool: Ints, tip: int, earlier: Ints, out: Row) -> None:
         words = halves[2 * (other + HEADER) :][: halves[2 * (other + COUNTS)]]
         shared = 0
         for start in range(len(words)):
-            gram = 1
+            gram = _ODD
             for order in range(min(3, len(words) - start)):
                 gram = gram * _ODD + words[start + order]
                 slot = _slot(grams, gram)
@@ -54,8 +56,8 @@ def measure_reuse(pool: Ints, tip: int, earlier: Ints, out: Row) -> None:
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _slot(grams: Ints, gram: int) -> int:
-    slot = (gram * _ODD >> 40) & (_SLOTS - 1)
+def _slot(grams: Keys, gram: np.uint64) -> int:
+    slot = int(np.int64(gram * _ODD >> np.uint64(40))) & (_SLOTS - 1)
     while grams[slot] != 0 and grams[slot] != gram:
         slot = (slot + 1) & (_SLOTS - 1)
     return slot
