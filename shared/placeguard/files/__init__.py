@@ -1,5 +1,6 @@
 """Reading check-ins, tips, context, places and friends from users' files."""
 
+from placeguard.files.formats import Source
 from placeguard.files.layout import DEFAULT_LAYOUT, Layout
 from placeguard.files.loaded import BadRow, FeatureTable, LabelledTips, Loaded
 from placeguard.files.readers import (
@@ -9,6 +10,7 @@ from placeguard.files.readers import (
     read_labelled,
     read_mapping,
     read_places,
+    read_release,
     read_tips,
 )
 
@@ -19,11 +21,13 @@ __all__ = [
     "LabelledTips",
     "Layout",
     "Loaded",
+    "Source",
     "read_checkins",
     "read_context",
     "read_friends",
     "read_labelled",
     "read_mapping",
     "read_places",
+    "read_release",
     "read_tips",
 ]
