@@ -10,7 +10,7 @@ from string import Template
 
 import httpx
 import redis
-from kafka import KafkaProducer
+from kafka import KafkaConsumer, KafkaProducer
 
 from placeguard import times
 from placeguard_services.workers import Worker
@@ -55,7 +55,7 @@ def start(stack):
     stack.start("profile-updater", "tip-classifier", "console")
     stack.wait_until_ready("prometheus", "profile-updater", "tip-classifier", "console")
     # Started on an empty store, the risk worker would attack nobody and then rest.
-    eventually(lambda: stack.query("sum(placeguard_checkins_total) >= 14000"))
+    eventually(lambda: stack.query('placeguard_events_total{topic="checkins"} >= 14000'))
     stack.start("risk-worker")
     stack.wait_until_ready("risk-worker")
 
@@ -91,10 +91,17 @@ def send_what_the_demo_does_not(stack):
         send("checkins", user_id="nowhere")
         send("erasures", user_id="leaver")
         eventually(lambda: stack.query("sum(placeguard_queue_tips) > 0"))
-        send("verdicts", tip_id="advert", label="non_spam", moderator="admin")
+        send("verdicts", tip_id=first_queued(stack), label="non_spam", moderator="admin")
     for counter in ("verdicts", "dead_letters", "erasures"):
         eventually(lambda name=counter: stack.query(f"increase(placeguard_{name}_total[5m]) > 0"))
     eventually(lambda: stack.query("placeguard_identifiability_ratio"), seconds=200)
+
+
+def first_queued(stack):
+    options = {"auto_offset_reset": "earliest", "consumer_timeout_ms": 60_000}
+    queue = KafkaConsumer("moderation-queue", bootstrap_servers=stack.kafka, **options)
+    with closing(queue):
+        return next(queue).key.decode()
 
 
 def queries(stack, dashboard):
