@@ -69,6 +69,13 @@ def test_times_to_the_week_keep_only_the_week(history):
     assert {local(time).strftime("%a %H:%M") for time in defended.time} == {"Thu 12:00"}
 
 
+def test_no_times_leaves_nothing_of_when_a_checkin_was_made(history):
+    defended, utility = apply("no times", history)
+    assert np.ptp(defended.time) < 1000
+    assert (utility.checkins, utility.moved_km) == (1, 0)
+    assert utility.kept < 0.05
+
+
 def test_order_within_a_coarse_period_follows_neither_time_nor_place():
     history = history_of([[(f"p{i:02}", NEW_YEAR + i * HOUR // 6, 0, 0) for i in range(60)]] * 20)
     defended, _ = apply("times to the day", history)
@@ -89,7 +96,7 @@ def test_noise_has_the_stated_mean_no_direction_and_no_place_id(history):
 def test_rare_places_are_those_with_few_visitors_not_few_visits(history):
     visitors = Counter(place for _, place in set(zip(history.user, history.place, strict=True)))
     kept = [row for row, p in zip(rows(history), history.place, strict=True) if visitors[p] >= 5]
-    defended, utility = apply("only places with 5 or more visitors", history)
+    defended, utility = apply("only places with 5+ visitors", history)
     assert rows(defended) == kept
     assert 0 < utility.kept == utility.checkins == len(kept) / 1200 < 1
 

@@ -66,14 +66,14 @@ def test_empty_region_answers_a_request_and_has_no_accuracy_gauge(rig):
 
 def test_attacks_run_again_only_when_checkins_or_friends_change(make_rig, checkins, monkeypatch):
     rounds, seen = [], []
-    friendships = ContextStore.friendships
+    version = ContextStore.graph_version
 
     def note_history(history, **_):
         seen.append((int(history.starts[-1]), len(history.friends)))
         return NOTHING
 
     monkeypatch.setattr(attack_thread, "identifiability", note_history)
-    monkeypatch.setattr(ContextStore, "friendships", lambda s: rounds.append(1) or friendships(s))
+    monkeypatch.setattr(ContextStore, "graph_version", lambda s: rounds.append(1) or version(s))
     rig = make_rig(attack_on_request=False, attack_seconds=0.01, min_checkins=2)
     rig.build()
     rig.profiles.apply(checkins[:500])

@@ -1,14 +1,16 @@
 import itertools
 import random
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 from redis.exceptions import ConnectionError as RedisConnectionError
 
-from placeguard.events import CheckIn
+from placeguard.events import CheckIn, Erasure
+from placeguard.store.personal_data import PersonalData
 from placeguard.store.profiles import ProfileStore
 from placeguard.store.risk import RiskStore
-from placeguard.store.updates import region_partition
+from placeguard.store.updates import ProfileUpdate, region_partition
 from placeguard.topics import Topic
 from placeguard_services.risk_worker import follower
 from tests.privacy.census_oracle import expected_figures, figures_of
@@ -144,6 +146,33 @@ def test_region_that_moves_away_leaves_no_gauge(make_rig, checkins):
     rig.reports.clear()
     rig.tick(100)
     assert {name for report in rig.reports for name in report.regions} == {"city"}
+
+
+def test_region_that_comes_back_shows_what_happened_meanwhile(rig, checkins):
+    rig.profiles.apply(checkins[:400])
+    rig.start()
+    rig.worker.assign({Topic.PROFILE_UPDATES: set()})
+    rig.profiles.apply(checkins[400:])
+    rig.worker.assign({Topic.PROFILE_UPDATES: {region_partition("city", 4)}})
+    assert rig.metric("population_checkins", region="city") is None
+    rig.tick()
+    assert_counts(rig, checkins)
+
+
+def test_erased_user_leaves_the_figures_and_memory_and_a_replay_changes_nothing(rig, checkins):
+    rig.start()
+    old = rig.profiles.apply(checkins)
+    rig.deliver(old)
+    [owned] = rig.worker._followers()
+    assert "u3" in owned.population.snapshot().user_ids
+
+    records = PersonalData(rig.database, [rig.region]).erase(Erasure("u3", checkins[-1].time))
+    rig.deliver([msgspec.json.decode(record.value, type=ProfileUpdate) for record in records])
+    rig.deliver(old + rig.profiles.apply(checkins))
+    rig.tick(40)
+    assert_counts(rig, [checkin for checkin in checkins if checkin.user_id != "u3"])
+    assert "u3" not in owned.population.snapshot().user_ids
+    assert not owned._waiting
 
 
 def test_unchanged_region_is_reported_periodically_and_kept_for_the_console(rig, checkins):

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from weakref import WeakKeyDictionary
@@ -15,11 +15,10 @@ from placeguard.privacy.history import History
 from placeguard.privacy.protocol import identifiability
 from placeguard.privacy.report import Estimates
 from placeguard.settings.risk import RiskSettings
+from placeguard.store.context import ContextStore
 from placeguard_services.risk_worker.follower import Follower
 
 _GLANCE_SECONDS = 0.05
-_IDLE_CPU = 0.02
-"""The share of a core spent on finding out that no friendship has changed."""
 _LONGEST_STEP_SECONDS = 5
 """Only the first run after an install takes longer, to compile, and that need not be slept off."""
 _FRIENDS_A_STEP = 50_000
@@ -30,25 +29,22 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Attacked:
     state: str
-    friends_digest: int
+    graph_version: object
     estimates: Estimates
 
 
 class _AbandonedError(Exception):
-    """The worker is stopping, or no longer owns the region."""
+    """The worker is stopping, or no longer owns the region, or is reading it again."""
 
 
 class AttackThread(threading.Thread):
     def __init__(
-        self,
-        settings: RiskSettings,
-        owned: Callable[[], list[Follower]],
-        friendships: Callable[[], Iterable[tuple[str, str]]],
+        self, settings: RiskSettings, owned: Callable[[], list[Follower]], context: ContextStore
     ) -> None:
         super().__init__(name="attacks", daemon=True)
         self.results: WeakKeyDictionary[Follower, Attacked] = WeakKeyDictionary()
         self.failure: Exception | None = None
-        self._settings, self._owned, self._friendships = settings, owned, friendships
+        self._settings, self._owned, self._context = settings, owned, context
         self._requests = self._answered = 0
         self._stopping = threading.Event()
         self._rested = self._next_round = 0.0
@@ -84,33 +80,38 @@ class AttackThread(threading.Thread):
         return is_new or (bool(loaded) and time.monotonic() >= self._next_round)
 
     def _round(self) -> None:
-        requests, started = self._requests, time.thread_time()
-        self._rested = time.monotonic()
-        friends = pl.concat(self._read_friends())
-        digest = int(friends.hash_rows().to_numpy().sum())
-        pause = (time.thread_time() - started) / _IDLE_CPU
-        for follower in self._owned():
-            last = self.results.get(follower)
-            if not last or (last.state, last.friends_digest) != (follower.state, digest):
-                self._attack(follower, friends, digest)
-                pause = 0
-        self._answered = requests
-        self._next_round = time.monotonic() + max(self._settings.attack_seconds, pause)
+        requests, self._rested = self._requests, time.monotonic()
+        graph, finished = self._context.graph_version(), True
+        if due := [follower for follower in self._owned() if self._outdated(follower, graph)]:
+            friends = pl.concat(self._read_friends())
+            for follower in due:
+                try:
+                    self._attack(follower, friends, graph)
+                except _AbandonedError:
+                    finished = False
+        if finished and all(follower.state for follower in self._owned()):
+            self._answered = requests
+        self._next_round = time.monotonic() + self._settings.attack_seconds
+
+    def _outdated(self, follower: Follower, graph: object) -> bool:
+        last, state = self.results.get(follower), follower.state
+        return bool(state) and (not last or (last.state, last.graph_version) != (state, graph))
 
     def _read_friends(self) -> Iterator[pl.DataFrame]:
         schema = {"user_id": pl.String, "friend_id": pl.String}
         yield pl.DataFrame(schema=schema)
-        pairs = iter(self._friendships())
+        pairs = self._context.friendships()
         while step := list(islice(pairs, _FRIENDS_A_STEP)):
             yield pl.DataFrame(step, schema=schema, orient="row")
             self._rest()
 
-    def _attack(self, follower: Follower, friends: pl.DataFrame, digest: int) -> None:
+    def _attack(self, follower: Follower, friends: pl.DataFrame, graph: object) -> None:
         def pace(stage: str, done: int, total: int) -> None:
             if follower not in self._owned():
                 raise _AbandonedError
             self._rest()
 
+        pace("", 0, 1)
         state, history = self._history(follower, friends)
         settings = self._settings
         found = identifiability(
@@ -120,7 +121,7 @@ class AttackThread(threading.Thread):
             seed=settings.seed,
             progress=pace,
         )
-        self.results[follower] = Attacked(state, digest, found.estimates)
+        self.results[follower] = Attacked(state, graph, found.estimates)
         self._rest()
 
     def _history(self, follower: Follower, friends: pl.DataFrame) -> tuple[str, History]:

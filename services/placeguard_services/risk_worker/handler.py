@@ -57,7 +57,7 @@ class RiskWorker(Handler):
         self._built, self._built_asked_at = False, -math.inf
         self._metrics = RiskMetrics(resources.registry, self._reports)
         self._attacks = AttackThread(
-            self._settings, self._followers, ContextStore(resources.database).friendships
+            self._settings, self._followers, ContextStore(resources.database)
         )
         if self._settings.attack_on_request:
             signal.signal(signal.SIGUSR1, lambda *_: self._attacks.request())

@@ -24,6 +24,8 @@ Model = Literal["multinomial", "temporal"]
 MODELS: tuple[Model, ...] = get_args(Model)
 
 _LIMB = 2**32
+_NOTHING = 1e-100
+"""A mass that has a logarithm and adds nothing to a sum."""
 _X_LOG_X = np.arange(1024) * np.log(np.maximum(np.arange(1024), 1))
 
 _USER = np.dtype([("start", "i8"), ("cells", "i4"), ("checkins", "i4"), ("term", "f8", 2)])
@@ -117,12 +119,16 @@ class Histograms:
             return
         changes = user.astype(np.int64) * _LIMB + place * SLOTS + slot
         changes.sort()
-        users, first = np.unique(changes // _LIMB, return_index=True)
+        owner = changes // _LIMB
+        bounds = np.flatnonzero(np.concatenate([[True], owner[1:] != owner[:-1], [True]]))
+        users = owner[bounds[:-1]]
         self._make_room(users, int(place.max()) + 1, len(changes))
-        bounds = np.append(first, len(changes))
         _count(self._state, users, bounds, changes % _LIMB, sign, self._min_checkins)
         # Visiting places in the order of their addresses is three times as fast as in any other.
-        _sum_places(self._state, np.flatnonzero(self._state.touched))
+        touched = np.flatnonzero(self._state.touched)
+        # NumPy takes logarithms several at a time, which Numba does not.
+        masses = _masses(self._state.mass, touched)
+        _sum_places(self._state, touched, masses, np.log(masses))
 
     def checkins(self) -> NDArray[np.int32]:
         """How many check-ins each user has."""
@@ -239,20 +245,36 @@ def _entropies(histogram: NDArray[np.void], checkins: int) -> tuple[float, float
 
 
 @njit(cache=True, nogil=True)
-def _sum_places(state: _State, numbers: NDArray[np.int64]) -> None:
-    """Replace the part of Σ m log m that comes from each place whose mass has changed."""
-    _, _, mass, places, touched, _ = state
-    totals = state.totals[0]
-    for number in numbers:
-        place, touched[number] = places[number], False
-        whole = over_cells = 0.0
-        cells = 0
-        for cell in range(number * SLOTS, (number + 1) * SLOTS):
+def _masses(mass: NDArray[np.int64], numbers: NDArray[np.int64]) -> NDArray[np.float64]:
+    """A row for each place: the m of each of its cells, then its own. Zero becomes `_NOTHING`."""
+    masses = np.empty((len(numbers), SLOTS + 1))
+    for row, number in enumerate(numbers):
+        whole = 0.0
+        for slot in range(SLOTS):
+            cell = number * SLOTS + slot
             m = (mass[cell, 0] + mass[cell, 1] / _LIMB) / _LIMB
-            if m > 0:
-                whole, over_cells, cells = whole + m, over_cells + m * math.log(m), cells + 1
-        over_places = whole * math.log(whole) if cells > 1 else over_cells
-        _replace_terms(totals, place, (over_places, over_cells))
+            masses[row, slot], whole = max(m, _NOTHING), whole + m
+        masses[row, SLOTS] = max(whole, _NOTHING)
+    return masses
+
+
+@njit(cache=True, nogil=True)
+def _sum_places(
+    state: _State,
+    numbers: NDArray[np.int64],
+    masses: NDArray[np.float64],
+    logs: NDArray[np.float64],
+) -> None:
+    """Replace the part of Σ m log m that comes from each place whose mass has changed."""
+    _, _, _, places, touched, _ = state
+    totals = state.totals[0]
+    for row, number in enumerate(numbers):
+        place, touched[number] = places[number], False
+        over_cells, cells = 0.0, 0
+        for slot in range(SLOTS):
+            over_cells += masses[row, slot] * logs[row, slot]
+            cells += masses[row, slot] > _NOTHING
+        _replace_terms(totals, place, (masses[row, SLOTS] * logs[row, SLOTS], over_cells))
         totals["places"] += int(cells > 0) - int(place["cells"] > 0)
         totals["cells"] += cells - place["cells"]
         place["cells"] = cells

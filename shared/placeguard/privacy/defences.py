@@ -93,20 +93,23 @@ def _coarsen_places(draft: _Draft, km: float) -> _Draft:
     return replace(draft, place=square, lat=lat, lon=lon)
 
 
-def _coarsen_times(draft: _Draft, hours: int) -> _Draft:
+def _coarsen_times(draft: _Draft, hours: int | None) -> _Draft:
     """Every moment becomes the middle of its period, one instant even if the clocks change.
 
+    With no `hours` there is one period for all of the history.
     Up to a second of noise shuffles each period. Ties would be ordered by place, and a `later`
     leak would then favour places that the profile lacks.
     """
+    noise = draft.rng.integers(1000, size=len(draft.time))
+    if hours is None:
+        return replace(draft, time=int(draft.time.mean() if len(noise) else 0) + noise)
     region = draft.history.region
     local = region.local_time(draft.time)
     middle = local - periods(region, draft.time, hours)[1] + hours * HOUR // 2
-    noise = draft.rng.integers(1000, size=len(middle))
     return replace(draft, time=2 * middle - region.local_time(middle) + noise)
 
 
-def _coarsen_both(draft: _Draft, km: float, hours: int) -> _Draft:
+def _coarsen_both(draft: _Draft, km: float, hours: int | None) -> _Draft:
     return _coarsen_times(_coarsen_places(draft, km), hours)
 
 
@@ -132,17 +135,14 @@ def _shorten_history(draft: _Draft, days: int) -> _Draft:
     return replace(draft, kept=draft.time > draft.time.max(initial=0) - days * DAY)
 
 
-_PERIODS = {24: "the day", 168: "the week"}
+_PERIODS = {24: "times to the day", 168: "times to the week", None: "no times"}
 
 DEFENCES = (
     *(
         Defence("coarser places", f"places as {km:g} km squares", partial(_coarsen_places, km=km))
         for km in (0.25, 1, 5)
     ),
-    *(
-        Defence("coarser times", f"times to {_PERIODS[h]}", partial(_coarsen_times, hours=h))
-        for h in (24, 168)
-    ),
+    *(Defence("coarser times", _PERIODS[h], partial(_coarsen_times, hours=h)) for h in _PERIODS),
     *(
         Defence("position noise", f"{km:g} km of noise, no place ids", partial(_add_noise, km=km))
         for km in (0.2, 1)
@@ -150,7 +150,7 @@ DEFENCES = (
     *(
         Defence(
             "dropping rare places",
-            f"only places with {least} or more visitors",
+            f"only places with {least}+ visitors",
             partial(_drop_rare_places, visitors=least),
         )
         for least in (5, 20)
@@ -162,9 +162,9 @@ DEFENCES = (
     *(
         Defence(
             "coarser places and times",
-            f"{km} km squares, times to {_PERIODS[h]}",
+            f"{km} km squares, {_PERIODS[h]}",
             partial(_coarsen_both, km=km, hours=h),
         )
-        for km, h in ((1, 24), (5, 168))
+        for km, h in ((1, 24), (5, 168), (1, None), (5, None))
     ),
 )

@@ -1,6 +1,7 @@
 """One region's check-ins, changed a batch at a time, with their census always up to date."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from placeguard.privacy.checkin_set import CheckInSet, Rows
 from placeguard.privacy.complexity import Census, Histograms
 from placeguard.privacy.numbering import Numbering
-from placeguard.regions import Region
+from placeguard.regions import SLOTS, Region
+from placeguard.times import DAY
 
 _STEP = 100_000
+_LIVE_DAYS = 7
 
 
 class Snapshot(NamedTuple):
@@ -49,7 +52,7 @@ class Population:
         )
         new = self._checkins.add(batch)
         user, place = batch.user[new], batch.place[new]
-        self._histograms.count(user, place, self.region.slots(batch.time[new]), 1)
+        self._histograms.count(user, place, _slots(self.region, batch.time[new]), 1)
         self._users.hold(user)
         self._places.hold(place)
 
@@ -85,6 +88,25 @@ class Population:
     ) -> None:
         found = self._checkins.remove(user, place, time)
         user, place = user[found], place[found]
-        self._histograms.count(user, place, self.region.slots(time[found]), -1)
+        self._histograms.count(user, place, _slots(self.region, time[found]), -1)
         self._users.release(user)
         self._places.release(place)
+
+
+def _slots(region: Region, time: NDArray[np.int64]) -> NDArray[np.int64]:
+    """`Region.slots`, whose fixed cost is a quarter of a live batch's, spared on ordinary days."""
+    if len(time):
+        offset = _steady_offset(region, int(time.min()) // DAY, int(time.max()) // DAY)
+        if offset is not None:
+            return (time + offset) % DAY // (DAY // SLOTS)
+    return region.slots(time)
+
+
+@lru_cache(maxsize=4096)
+def _steady_offset(region: Region, first_day: int, last_day: int) -> int | None:
+    """Local time less UTC, if these are a few days on which the clocks do not change."""
+    if last_day - first_day > _LIVE_DAYS:
+        return None
+    midnights = np.arange(first_day, last_day + 2) * DAY
+    offset, *others = set((region.local_time(midnights) - midnights).tolist())
+    return None if others else int(offset)
