@@ -34,7 +34,7 @@ class Examples:
     text: TextFeatures | None
     """None for a feature table."""
     classes: Indices
-    users: Indices | None
+    users: Indices
     """Tips with the same number stay on one side of every split."""
     by_user: bool
     warnings: list[str]
@@ -68,8 +68,8 @@ def profiles_of(names: Sequence[str]) -> dict[str, list[int]]:
 
 
 def gather(
-    labelled: "files.Source | None",
-    context: "files.Source | None",
+    labelled: files.Source | None,
+    context: files.Source | None,
     verdicts: Database | None,
     without: Collection[str],
     lexicons: Lexicons,
@@ -87,7 +87,7 @@ def gather(
             raise PlaceguardError("a feature table has no tips to join to --context or --verdicts")
         names, labels = rows.names, rows.labels
         table = rows.values.clip(-3e38, 3e38).astype(np.float32)
-        user_ids: Sequence[str | None] = rows.users or ()
+        user_ids: Sequence[str | None] = rows.users or [None] * len(labels)
         keys = [user or f"row {row}" for row, user in enumerate(user_ids)]
     else:
         known = files.Loaded([]) if context is None else files.read_context(context, layout)
@@ -110,7 +110,7 @@ def gather(
 
     table[:, _columns(names, without)] = np.nan
     number = {key: index for index, key in enumerate(dict.fromkeys(keys))}
-    users = np.array([number[key] for key in keys], np.intp) if keys else None
+    users = np.array([number[key] for key in keys], np.intp)
     classes = np.array([LABELS.index(label) for label in labels], np.intp)
     by_user = any(user_ids) and len(number) >= FOLDS
     examples = Examples(names, table, text, classes, users, by_user, warnings)
@@ -163,7 +163,7 @@ def _scarcity(examples: Examples) -> list[str]:
     for label, count in examples.counts().items():
         if count < _FEW_TIPS:
             notes.append(f"{label} has only {count} of the tips: too few to learn or measure well")
-        elif examples.by_user and examples.users is not None:
+        elif examples.by_user:
             authors = len(np.unique(examples.users[examples.classes == LABELS.index(label)]))
             if authors < FOLDS:
                 notes.append(f"{label} comes from only {authors} of the users: too few to measure")

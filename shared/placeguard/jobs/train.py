@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
 from placeguard import files
 from placeguard.errors import PlaceguardError
@@ -18,6 +19,7 @@ from placeguard.moderation.learning.arrays import Indices, Table
 from placeguard.moderation.learning.choices import LearnerName, Strategy
 from placeguard.moderation.learning.learners import check_choices, fit_predictor
 from placeguard.moderation.learning.predictor import Predictor
+from placeguard.moderation.learning.strangers import add_strangers
 from placeguard.moderation.model import Model
 from placeguard.moderation.policy import Policy
 from placeguard.moderation.text import Lexicons
@@ -35,14 +37,16 @@ class Trained:
     """The share of spam that it flags."""
     false_alarms: float
     """The share of genuine tips that it flags."""
+    withheld: float
+    """The share of the held-out tips that were copies with context withheld."""
     warnings: list[str]
 
 
 def train(
-    labelled: "files.Source | None" = None,
+    labelled: files.Source | None = None,
     *,
     model: Path | str,
-    context: "files.Source | None" = None,
+    context: files.Source | None = None,
     verdicts: Database | None = None,
     learner: LearnerName = "best",
     strategy: Strategy = "flat",
@@ -88,17 +92,21 @@ def train(
         + (f" Left out: {', '.join(without)}." if without else "")
     )
     notes = {"Training": method, "Warnings": "\n".join(f"- {line}" for line in warnings)}
+    rows, table = add_strangers(examples.names, examples.table, seed)
     fitted = fitting.fit_model(
-        Features(examples.text, examples.table),
-        [LABELS[index] for index in examples.classes],
+        Features(examples.text.take(rows), table),
+        [LABELS[index] for index in examples.classes[rows]],
         notes={heading: text for heading, text in notes.items() if text},
-        groups=examples.users,
+        groups=examples.users[rows],
         base=starter,
         learner=fit,
         seed=seed,
     )
+    card = structs.replace(fitted.card, tips=dict.fromkeys(LABELS, 0) | examples.counts())
+    fitted = replace(fitted, card=card).sealed()
     fitted.save(model)
-    return Trained(fitted, *_at_review_threshold(fitted, settings), warnings)
+    withheld = 1 - len(examples.table) / len(table)
+    return Trained(fitted, *_at_review_threshold(fitted, settings), withheld, warnings)
 
 
 def _check_writable(folder: Path) -> None:

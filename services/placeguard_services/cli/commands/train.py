@@ -52,8 +52,9 @@ def command(
     tips = trained.model.card.tips
     counts = ", ".join(f"{count:,} {label}" for label, count in tips.items() if count)
     print(f"Wrote {trained.model.name} to {model}, from {counts}.")
+    withheld = f", {trained.withheld:.0%} with context withheld," if trained.withheld else ""
     print(
-        f"On held-out tips it flags {trained.recall:.1%} of spam and about"
+        f"On held-out tips{withheld} it flags {trained.recall:.1%} of spam and about"
         f" {trained.false_alarms:.1%} of genuine tips."
     )
     for warning in trained.warnings:

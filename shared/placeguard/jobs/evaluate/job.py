@@ -27,9 +27,9 @@ _RESAMPLES = 400
 
 
 def evaluate(
-    labelled: "files.Source | None" = None,
+    labelled: files.Source | None = None,
     *,
-    context: "files.Source | None" = None,
+    context: files.Source | None = None,
     verdicts: Database | None = None,
     learner: LearnerName = "best",
     strategy: Strategy = "flat",
@@ -100,8 +100,7 @@ def _flags(confusion: Indices, spam_rate: float) -> Flags | None:
 
 def _interval(examples: Examples, folds: Sequence[Fold], seed: int) -> tuple[float, float]:
     """A Poisson bootstrap. The folds' own spread would not do, since they share training tips."""
-    classes = examples.classes
-    users = np.arange(len(classes)) if examples.users is None else examples.users
+    classes, users = examples.classes, examples.users
     own = np.zeros((users.max() + 1, len(LABELS), len(LABELS)), np.intp)
     for fold in folds:
         np.add.at(own, (users[fold.test], classes[fold.test], fold.predicted), 1)

@@ -12,6 +12,7 @@ from placeguard.moderation.learning import metrics
 from placeguard.moderation.learning.arrays import Indices, Mask, Table
 from placeguard.moderation.learning.choices import LearnerName, Strategy
 from placeguard.moderation.learning.learners import Fit, tune
+from placeguard.moderation.learning.strangers import add_strangers
 from placeguard.moderation.model import Model
 
 _MOST_TIPS_TO_SHUFFLE = 2000
@@ -55,14 +56,17 @@ class Validation:
 
     def run(self, test: Mask, importance: bool) -> Fold:
         classes, inputs = self.examples.classes, self.inputs()
-        users = None if self.examples.users is None else self.examples.users[~test]
-        wording = self._wording(test, users)
-        table = self.table(wording)
-        profiles = profiles_of([each.name for each in inputs])
+        wording = self._wording(test)
+        table, names = self.table(wording), [each.name for each in inputs]
+        rows, seen = np.flatnonzero(~test), table[~test]
+        if self.examples.text is not None:
+            originals, seen = add_strangers(names, seen, self.seed)
+            rows = rows[originals]
+        profiles = profiles_of(names)
         fit = tune(
-            table[~test],
-            classes[~test],
-            users,
+            seen,
+            classes[rows],
+            self.examples.users[rows],
             self.learner,
             self.strategy,
             list(profiles.values()),
@@ -80,12 +84,12 @@ class Validation:
         tuned = [dict(stage.settings) for stage in fit.tuned]
         return Fold(test, fit.decide(extended), tuned, wording, losses)
 
-    def _wording(self, test: Mask, users: Indices | None) -> Table:
+    def _wording(self, test: Mask) -> Table:
         """As `train` makes it."""
         text, classes = self.examples.text, self.examples.classes[~test]
         if text is None:
             return np.empty((len(test), 0), np.float32)
-        seen, starter = text.take(~test), Model.load()
+        seen, users, starter = text.take(~test), self.examples.users[~test], Model.load()
         log_odds = np.empty((len(test), 3), np.float32)
         with threadpool_limits(1):
             log_odds[~test] = held_out_log_odds(seen, classes, users, starter, self.seed)

@@ -20,8 +20,8 @@ from placeguard.moderation.learning.svm import compress, place
 Settings = Mapping[str, float]
 Grid = Mapping[str, Sequence[float]]
 
-_FOREST_GRID: Grid = {"max_features": [0.12, 0.25, 0.4], "min_samples_leaf": [1, 3]}
-_TRIAL_TREES, _TREES = 20, 150
+_FOREST_GRID: Grid = {"max_features": [0.12, 0.25, 0.4]}
+_TRIAL_TREES, _TREES = 30, 150
 _MOST_TIPS_A_TREE = 20_000
 _SVM_GRID = {"C": [2.0, 8.0, 32.0], "gamma": [0.25, 1.0]}
 """Gamma is in units of one over the number of features."""
