@@ -33,6 +33,7 @@ from placeguard_services.console.parameters import (
     Limit,
     LogSearch,
     Reason,
+    TipId,
     TipSearch,
 )
 
@@ -45,7 +46,7 @@ class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
 
 
-class TipId(_Body):
+class Skip(_Body):
     tip_id: Id
 
 
@@ -119,14 +120,14 @@ def take_the_next_tip(moderator: Moderating, label: LabelFilter) -> Response:
 
 
 @moderate.post("/queue/skip", responses=answers(None))
-def skip_a_tip(moderator: Moderating, body: TipId) -> Response:
+def skip_a_tip(moderator: Moderating, body: Skip) -> Response:
     """Leave a tip and its copies to other moderators for an hour."""
     moderator.skip(body.tip_id)
     return answer(None)
 
 
-@moderate.get("/tips/{tip_id:path}", responses=answers(views.Review))
-def read_a_tip(moderator: Moderating, tip_id: Id) -> Response:
+@moderate.get("/tip", responses=answers(views.Review))
+def read_a_tip(moderator: Moderating, tip_id: TipId) -> Response:
     """Any stored tip, with its place, its author's recent tips and its queued copies."""
     return answer(moderator.reader.review(moderator.reader.find(tip_id)))
 

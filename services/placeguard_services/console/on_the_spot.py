@@ -19,7 +19,9 @@ class SpotClassifier:
         self._watched = WatchedModel(settings.model)
         self._classifier = Classifier(self._watched.model, settings)
         self._background = RedisBackground(database)
-        self._graph = GraphThread(database, self._background, settings.graph_cpu_share)
+        self._graph = GraphThread(
+            database, self._background, settings.graph_cpu_share, settings.graph_max_ties
+        )
         self._busy = threading.Lock()
 
     def classify(self, tip: Tip) -> Label:
@@ -32,4 +34,5 @@ class SpotClassifier:
             return self._classifier.preview(tip, self._background)
 
     def close(self) -> None:
-        self._graph.close()
+        if self._graph.is_alive():
+            self._graph.close()

@@ -16,6 +16,8 @@ def _digits(value: object) -> object:
 
 
 Id = Annotated[str, Field(min_length=1, max_length=MAX_ID_LENGTH), BeforeValidator(_digits)]
+# In the query, since forms rewrite an id's line breaks and paths its dots and slashes.
+TipId = Annotated[Id, Query(alias="id")]
 Reason = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 After = Annotated[str, Query(max_length=200, description="The `after` of the previous page.")]
 Limit = Annotated[int, Query(ge=1, le=1000, description="The most items on a page.")]

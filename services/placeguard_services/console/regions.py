@@ -19,7 +19,7 @@ from placeguard.store.risk import RiskStore, TrendPoint
 SIMULATED = "This is simulated data."
 LEAKS: dict[Split, str] = {
     "random": "Leak overlaps the public history",
-    "later": "Leak comes after it",
+    "later": "Leak follows the public history",
 }
 
 _DRAWN_POINTS = 200

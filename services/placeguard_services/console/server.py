@@ -5,6 +5,9 @@ import secrets
 import socket
 from contextlib import closing, suppress
 
+import uvicorn
+from starlette.types import ASGIApp
+
 from placeguard.errors import PlaceguardError
 from placeguard.settings import Settings
 from placeguard.settings.console import ROLES, SHORTEST_SECRET, Token
@@ -27,10 +30,8 @@ def serve(settings: Settings, *, sign_in_link: bool = False, simulated: bool = F
     secret = secrets.token_urlsafe(24)
     link = Token.model_validate(f"local:{','.join(ROLES)}:{secret}") if sign_in_link else None
 
-    with _listen(own.host, own.port) as listener:
+    with listen(own.host, own.port) as listener:
         # These take seconds to import, which the errors above need not wait for.
-        import uvicorn
-
         from placeguard.store.database import Database
         from placeguard.stream.broker import Broker
         from placeguard.stream.publisher import Publisher
@@ -41,26 +42,31 @@ def serve(settings: Settings, *, sign_in_link: bool = False, simulated: bool = F
         database = Database.open(settings)
         Broker(settings).require([Topic.VERDICTS])
         backend = Backend(settings, database, Publisher(settings), link)
-        config = uvicorn.Config(
-            create_app(backend),
-            # Addresses hold searches, ids and the link's secret.
-            access_log=False,
-            log_config=None,
-            # Trust in a proxy goes by the peer's own address, which a header must not replace.
-            proxy_headers=False,
-            server_header=False,
-            ws="none",
-            timeout_graceful_shutdown=5,
-        )
+        server = http_server(create_app(backend))
         host = _ANY_ADDRESS.get(own.host, own.host)
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         print(f"Console: {url}{f'/sign-in?token={secret}' if link else ''}", flush=True)
         gc.freeze()
         with closing(backend), suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def http_server(app: ASGIApp) -> uvicorn.Server:
+    config = uvicorn.Config(
+        app,
+        # Addresses hold searches, ids and the link's secret.
+        access_log=False,
+        log_config=None,
+        # Trust in a proxy goes by the peer's own address, which a header must not replace.
+        proxy_headers=False,
+        server_header=False,
+        ws="none",
+        timeout_graceful_shutdown=5,
+    )
+    return uvicorn.Server(config)
+
+
+def listen(host: str, port: int) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
         listener = socket.create_server(address, family=family)

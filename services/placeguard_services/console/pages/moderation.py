@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Form, HTTPException, Request, Response
 from pydantic import StringConstraints
 
 from placeguard.events import LabelName
@@ -13,16 +13,14 @@ from placeguard_services.console.pages.frame import LABEL_NAMES, Back, page, plu
 from placeguard_services.console.parameters import (
     PAGE,
     After,
-    Id,
     LabelFilter,
     LogSearch,
+    TipId,
     TipSearch,
 )
 
 router = APIRouter()
 
-# A browser rewrites the line breaks in a form's fields, so an id travels in the address.
-TipId = Annotated[Id, Query(alias="id")]
 TipKey = Annotated[str, StringConstraints(pattern="^[0-9a-f]{32}$")]
 
 

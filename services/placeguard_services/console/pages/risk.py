@@ -25,17 +25,18 @@ def risk(request: Request, _: MaySeeRisk, backend: Console, region: str = "") ->
     detail = regions.one_region(backend.database, region or names[0])
     reported_at = detail.trend[-1].time if detail.trend else times.now()
     patience = 1000 * _MISSED_REPORTS * backend.settings.risk.report_seconds
-    attacked = detail.report if detail.report and regions.worst(detail.report) else None
+    worst = regions.worst(detail.report) if detail.report else None
     return page(
         request,
         "risk.html",
         regions=names,
         detail=detail,
+        worst=worst,
         leaks=regions.LEAKS,
         leaked=HELD_OUT,
         reported_at=times.to_rfc3339(reported_at),
         stale=times.now() - reported_at > patience,
-        attack_charts=regions.attack_charts(attacked) if attacked else [],
+        attack_charts=regions.attack_charts(detail.report) if detail.report and worst else [],
         trend_charts=regions.trend_charts(detail.trend),
     )
 
