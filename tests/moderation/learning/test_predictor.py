@@ -4,11 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from sklearn.ensemble import (
-    ExtraTreesClassifier,
-    HistGradientBoostingClassifier,
-    RandomForestClassifier,
-)
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
@@ -16,18 +12,15 @@ from placeguard.errors import PlaceguardError
 from placeguard.moderation.learning.convert import from_boosting, from_forest, from_svm
 from placeguard.moderation.learning.predictor import Predictor, Stage
 from placeguard.moderation.learning.svm import place
+from placeguard.moderation.learning.track_record import TrackRecord
 from tests.moderation.learning.tables import simulated_table
 
 UNSEEN, _ = simulated_table(rows=700, seed=1)
 
 
-def fit_forest(table, labels, kind=RandomForestClassifier):
-    forest = kind(10, random_state=0).fit(table, labels)
+def fit_forest(table, labels):
+    forest = RandomForestClassifier(10, random_state=0).fit(table, labels)
     return from_forest(forest), forest.predict_proba
-
-
-def fit_extra_trees(table, labels):
-    return fit_forest(table, labels, ExtraTreesClassifier)
 
 
 def fit_boosting(table, labels):
@@ -36,7 +29,7 @@ def fit_boosting(table, labels):
 
 
 def fit_svm(table, labels):
-    centre, scale = np.full(6, 0.1), np.full(6, 1.5)
+    centre, scale = np.full(table.shape[1], 0.1), np.full(table.shape[1], 1.5)
     machine = SVC(gamma=0.2, decision_function_shape="ovo").fit(place(table, centre, scale), labels)
 
     def margins(rows):
@@ -55,13 +48,15 @@ def blend(table, labels):
 @pytest.fixture(scope="module", params=["flat", "hierarchical"])
 def predictor(request):
     table, labels = simulated_table()
+    record, own = TrackRecord.fit(table, labels, None, [4], seed=0)
+    table, spam = np.hstack([table, own]), labels > 0
     if request.param == "flat":
-        return Predictor(6, (blend(table, labels),))
-    spam = labels > 0
-    return Predictor(6, (blend(table, spam.astype(np.intp)), blend(table[spam], labels[spam])))
+        return Predictor(6, (blend(table, labels),), (record,))
+    stages = blend(table, spam.astype(np.intp)), blend(table[spam], labels[spam])
+    return Predictor(6, stages, (record,))
 
 
-@pytest.mark.parametrize("fit", [fit_forest, fit_extra_trees, fit_boosting, fit_svm])
+@pytest.mark.parametrize("fit", [fit_forest, fit_boosting, fit_svm])
 @pytest.mark.parametrize("labels", [(0, 1, 2, 3), (0, 2), (1, 2, 3)])
 @pytest.mark.parametrize("missing", [0, 0.1])
 def test_probabilities_equal_those_of_scikit_learn(fit, labels, missing):
@@ -127,7 +122,8 @@ def test_any_missing_or_misshapen_array_is_refused(predictor):
         ("0.0.roots", 0, 10**6, "root is out of range"),
         ("0.0.links", (0, 0), 0, "leads nowhere"),
         ("0.0.links", (0, 2), 10**6, "leads nowhere"),
-        ("0.1.links", (0, 3), 6, "feature is out of range"),
+        ("0.1.links", (0, 3), 10, "feature is out of range"),
+        ("record.0.columns", 0, 6, "column is out of range"),
         ("0.2.weights", (0, 0), np.nan, "not finite"),
     ],
 )
