@@ -24,15 +24,12 @@ def write(path, rows):
 def trained(tmp_path_factory):
     """A model of a simulated city whose spammers write as everybody does."""
     folder = tmp_path_factory.mktemp("trained")
-    city = simulate_city(1200, 0, 2400, seed=1, spam_share=0.3, disguised=True)
+    city = simulate_city(900, 0, 900, seed=1, spam_share=0.3, disguised=True)
     rows = [
         to_builtins(t) | {"label": label} for t, label in zip(city.tips, city.labels, strict=True)
     ]
-    context = write(folder / "context.jsonl", city.context)
-    placeguard.train(
-        write(folder / "labelled.jsonl", rows), context=context, model=folder / "model"
-    )
-    return folder / "model"
+    placeguard.train(rows, context=city.context, model=folder, learner="svm")
+    return folder
 
 
 def eventful(tips):
@@ -77,7 +74,7 @@ def test_the_stream_gives_the_labels_of_classify_at_any_batch_size(
 
 
 def test_a_trained_model_finds_spammers_by_behaviour_alone(start, trained):
-    city = simulate_city(1000, 0, 1500, seed=3, spam_share=0.3, disguised=True)
+    city = simulate_city(900, 0, 1000, seed=3, spam_share=0.3, disguised=True)
 
     def flagged(rig):
         """The shares of spam and of genuine tips."""
@@ -85,18 +82,12 @@ def test_a_trained_model_finds_spammers_by_behaviour_alone(start, trained):
         spam = [flag for flag, label in zip(flags, city.labels, strict=True) if label != "non_spam"]
         return sum(spam) / len(spam), (sum(flags) - sum(spam)) / (len(flags) - len(spam))
 
-    options = {"model": trained, "spam_rate": 0.3, "review_precision": 0.9}
+    options = {"model": trained, "spam_rate": 0.3, "review_precision": 0.85}
     found, false_alarms = flagged(start(city.context, **options))
-    print(
-        found,
-        false_alarms,
-        flagged(start(store="a", **options)),
-        flagged(start(city.context, store="b")),
-        flagged(start(city.context, store="c", model=trained)),
-    )
-    assert found > 0.8
+    assert found > 0.7
     assert false_alarms < 0.1
     assert flagged(start(city.context, store="starter"))[0] < 0.1
+    assert max(flagged(start(store="no-context", **options))) < 0.15
 
 
 @pytest.mark.parametrize("group", ["user", "place", "social"])

@@ -79,3 +79,10 @@ def test_an_erasure_spares_later_totals_and_ties(database):
     store.erase(Erasure("ana", 5))
     assert list(store.export("ana")["totals"]) == ["photos"]
     assert list(store.friendships()) == [("cy", "ana")]
+
+
+def test_a_graph_past_the_limit_is_refused_aloud_and_tips_go_on(start, caplog):
+    rig = start([Follow("bo", "ana", 1), Follow("cy", "ana", 1)], graph_max_ties=1)
+    assert len(rig.send(tip("t"))) == 1
+    assert "followers" not in rig.data.tips.export("ana")[0]["features"]
+    assert "graph_max_ties" in caplog.text

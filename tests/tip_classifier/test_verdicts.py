@@ -71,3 +71,11 @@ def test_a_new_verdict_beats_one_from_a_clock_that_ran_ahead(rig):
     rig.send(tip("t", ADVERT), verdict("t", "pollution", hour=10**6))
     [label] = rig.send(rig.review.tip("t").verdict("non_spam", None, "mo"))
     assert label["label"] == "non_spam"
+
+
+def test_a_tip_keeps_its_latest_hundred_verdicts_and_replays_count_none_again(rig):
+    verdicts = [verdict("t", "non_spam", hour) for hour in range(120)]
+    rig.send(tip("t", ADVERT), *verdicts)
+    assert rig.send(*verdicts)[-1]["revision"] == 121
+    assert [logged.verdict for logged in rig.review.log(limit=200).items] == verdicts[:19:-1]
+    assert rig.metric("verdicts_total", outcome="overturned") == 120

@@ -47,12 +47,15 @@ class TipClassifier(Handler):
         Classifier(self._live.model, settings).preview(Tip("t", "u", "p", 0, "call 555 0100 0100"))
         self._classifier = Classifier(self._live.model, settings, self._may_hide)
 
-        self._graph = GraphThread(database, self._background, settings.graph_cpu_share)
+        self._graph = GraphThread(
+            database, self._background, settings.graph_cpu_share, settings.graph_max_ties
+        )
         self._graph.start()
         self._metrics.graph_users.set_function(lambda: len(self._background.social.users))
         self._metrics.graph_checked_at.set_function(lambda: self._graph.checked_at)
         self._closing = Event()
-        Thread(target=self._keep_up, name="upkeep", daemon=True).start()
+        self._upkeep = Thread(target=self._keep_up, name="upkeep", daemon=True)
+        self._upkeep.start()
 
     def handle(self, batch: Batch) -> list[Record]:
         reactions = [event for event in batch[Topic.CONTEXT] if isinstance(event, Reaction)]
@@ -69,8 +72,9 @@ class TipClassifier(Handler):
         return self._graph.loaded.is_set()
 
     def close(self) -> None:
-        self._graph.close()
         self._closing.set()
+        self._graph.close()
+        self._upkeep.join(_UPKEEP_SECONDS)
 
     def _apply(self, events: Events) -> tuple[Outcome, Events]:
         """Returns what was stored, and the events whose cases somebody else changed first.

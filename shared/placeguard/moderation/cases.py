@@ -20,6 +20,8 @@ FOREVER = 2**52
 """The time of a deletion that names none."""
 _REMEMBERED = 16
 """How many earlier versions of a tip a case keeps track of."""
+MOST_DECISIONS = 100
+"""Per tip, so that a program that decides in a loop cannot stall the worker."""
 
 
 class Post(Trace, gc=False):
@@ -124,10 +126,16 @@ class Case(Struct, array_like=True, gc=False):
                 return decision
         post = self.live
         before = post and self.verdict_on(post)
-        self.decisions += (Decision(verdict, self.post.wording if self.post else 0),)
+        decision = Decision(verdict, self.post.wording if self.post else 0)
+        self.decisions += (decision,)
+        if len(self.decisions) > MOST_DECISIONS:
+            oldest = min(self.decisions, key=lambda each: _precedence(each.verdict))
+            self.decisions = tuple(each for each in self.decisions if each is not oldest)
+            # One that is too old to keep cannot be told from a repeat.
+            oldest.streamed = True
         if post and self.verdict_on(post) is not before:
             post.revision += 1
-        return self.decisions[-1]
+        return decision
 
     def verdicts_on(self, post: Post) -> list[Verdict]:
         """The verdicts on this text, withdrawals too, oldest first."""

@@ -11,20 +11,24 @@ from numpy.typing import NDArray
 from placeguard import times
 from placeguard.events import Reaction, Tip, Verdict
 from placeguard.moderation.behaviour.background import Background, MemoryBackground
-from placeguard.moderation.behaviour.columns import COLUMN
 from placeguard.moderation.behaviour.history import Step, Walk, band_keys
 from placeguard.moderation.behaviour.keys import tip_key
 from placeguard.moderation.cases import Case, Post
-from placeguard.moderation.features import REACTIONS, Features, extract, recorded_behaviour
+from placeguard.moderation.features import (
+    FEATURES,
+    REACTIONS,
+    Features,
+    extract,
+    recorded_behaviour,
+)
 from placeguard.moderation.labels import Label, QueueRecord
-from placeguard.moderation.model import Model
+from placeguard.moderation.model import COLUMN_OF, Model
 from placeguard.moderation.policy import Judgement, Policy, judge
-from placeguard.moderation.text import TEXT_COLUMNS, Lexicons, TextFeatures, read_texts
+from placeguard.moderation.reasons import MOST_REASONS
+from placeguard.moderation.text import Lexicons, TextFeatures, read_texts
 from placeguard.settings.moderation import ModerationSettings
 
-_ABUSE = len(TEXT_COLUMNS) + COLUMN["abuse_reports"]
-_COPIES = len(TEXT_COLUMNS) + COLUMN["copying_accounts_in_day"]
-_MOST_REASONS = 3
+_ABUSE, _COPIES = COLUMN_OF["abuse_reports"], COLUMN_OF["copying_accounts_in_day"]
 
 Posts = Sequence[tuple[Case, Post]]
 
@@ -117,11 +121,9 @@ class Classifier:
         """The model's judgements, with the tips that readers or copies give away sent to review."""
         judgements = judge(model or self.model, features, self._policy)
         settings = self._settings
-        for column, limit, reason in (
-            (_COPIES, settings.review_at_copies, "other accounts posted much the same text"),
-            (_ABUSE, settings.review_at_reports, "was reported by readers"),
-        ):
-            excess = features.table[:, column] / (limit or np.inf)
+        limits = {_COPIES: settings.review_at_copies, _ABUSE: settings.review_at_reports}
+        for column, limit in limits.items():
+            excess, reason = features.table[:, column] / (limit or np.inf), FEATURES[column].phrase
             for row in np.flatnonzero(excess >= 1).tolist():
                 judgements[row] = _escalate(judgements[row], reason, float(excess[row]))
         return judgements
@@ -260,7 +262,7 @@ def _escalate(judgement: Judgement, reason: str, excess: float) -> Judgement:
     return structs.replace(
         judgement,
         action="hide" if judgement.action == "hide" else "review",
-        reasons=list(dict.fromkeys((reason, *judgement.reasons)))[:_MOST_REASONS],
+        reasons=list(dict.fromkeys((reason, *judgement.reasons)))[:MOST_REASONS],
         priority=max(judgement.priority, round(excess / (excess + 1), 4)),
     )
 

@@ -34,3 +34,5 @@ class ModerationSettings(Section):
     """The share of allowed tips that is queued at random, to measure what the model misses."""
     graph_cpu_share: float = Field(default=0.05, gt=0, le=1)
     """The share of a core spent on keeping the social features up to date with the graph."""
+    graph_max_ties: int = Field(default=10_000_000, ge=0)
+    """A larger graph is not loaded, and tips go without social features. A million take 200 MB."""

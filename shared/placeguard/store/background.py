@@ -10,7 +10,7 @@ from placeguard.moderation.behaviour import windows
 from placeguard.moderation.behaviour.background import Recalled
 from placeguard.moderation.behaviour.history import Walk
 from placeguard.moderation.behaviour.keys import KEY_BYTES, Keys, key_shards
-from placeguard.moderation.behaviour.social import SocialSnapshot
+from placeguard.moderation.behaviour.social import NO_GRAPH
 from placeguard.moderation.behaviour.totals import PLACE_TOTALS, USER_TOTALS
 from placeguard.store.context import UNKNOWN_PLACE, UNKNOWN_USER
 from placeguard.store.database import Database, Script
@@ -22,7 +22,7 @@ _REMEMBER = Script("horizon", "dated", "bulk", "remember")
 class RedisBackground:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self.social = SocialSnapshot.of(np.empty((0, 2), np.uint64))
+        self.social = NO_GRAPH
         """Kept in memory, and replaced whole by whoever refreshes it."""
 
     def recall(self, windows: Keys, users: Keys, places: Keys) -> Recalled:

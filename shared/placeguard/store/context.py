@@ -50,8 +50,8 @@ class ContextStore:
             elif not isinstance(event, Reaction) and event.user_id != event.followee_id:
                 kind = "follow" if isinstance(event, Follow) else "unfollow"
                 ends = (event.user_id, event.followee_id)
-                tie = (*ends, *map(database.pseudonym, ends), _keys(*ends))
-                calls[database.shard(event.user_id)] += [kind, event.time, *tie]
+                call = calls[database.shard(event.user_id)]
+                call += [kind, event.time, *ends, *map(database.pseudonym, ends), _keys(*ends)]
         database.run(_APPLY, calls.items())
 
     def friendships(self) -> Iterator[tuple[str, str]]:
@@ -77,6 +77,11 @@ class ContextStore:
                 [(low, keys)] = self._database.run(_READ_GRAPH, [(shard, (low, _PAGE))])
                 pages.append(keys)
         return np.frombuffer(b"".join(pages), "<u8").reshape(-1, 2)
+
+    def tie_count(self) -> int:
+        """Ended ties count too."""
+        keys = (self._database.key(shard, "ties") for shard in range(self._database.shards))
+        return int(sum(self._database.pipeline(("ZCARD", key) for key in keys)))
 
     def graph_version(self) -> list[bytes | None]:
         """Differs from what it was if a tie has been made, ended or erased since."""

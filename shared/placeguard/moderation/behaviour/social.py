@@ -1,7 +1,6 @@
 """A user's standing in the graph of who follows whom (Costa et al., section 4.4)."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,11 +21,11 @@ class SocialSnapshot:
     table: NDArray[np.float32]
 
     @classmethod
-    def of(cls, follows: Keys) -> Self:
+    def of(cls, follows: Keys) -> "SocialSnapshot":
         """Measure rows of (follower, followee). Their order and their repeats do not matter."""
         follows = follows[follows[:, 0] != follows[:, 1]]
         if not len(follows):
-            return cls(np.empty(0, np.uint64), np.empty((0, 0), np.float32))
+            return NO_GRAPH
         users, nodes = np.unique(follows.ravel(), return_inverse=True)
         return cls(users, _measure(nodes[0::2], nodes[1::2], len(users)))
 
@@ -36,6 +35,9 @@ class SocialSnapshot:
             nodes = self.users.searchsorted(users).clip(max=len(self.users) - 1)
             known = self.users[nodes] == users
             table[rows[known], SOCIAL] = self.table[nodes[known]]
+
+
+NO_GRAPH = SocialSnapshot(np.empty(0, np.uint64), np.empty((0, 0), np.float32))
 
 
 def _measure(follower: Ints, followee: Ints, count: int) -> NDArray[np.float32]:
