@@ -90,7 +90,6 @@ class Deployment(ExitStack):
         } | options
         self.broker = Broker(self.settings())
         self.broker.create_topics(PARTITIONS)
-        eventually(lambda: len(self.broker.describe(list(Topic))) == len(Topic))
         self._producer = None
         self.processes = []
 

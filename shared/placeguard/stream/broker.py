@@ -1,12 +1,13 @@
 """Questions to the Kafka cluster itself: topics, their ends and a group's offsets."""
 
+import time
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from confluent_kafka import (
-    ConsumerGroupTopicPartitions,
+    Consumer,
     KafkaError,
     KafkaException,
     TopicCollection,
@@ -45,7 +46,12 @@ class Broker:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._cause = ""
-        self._admin = make_client(AdminClient, settings, {}, {"error_cb": self._note_error})
+        self._outsiders: dict[str, Consumer] = {}
+        """For each group, a consumer that asks about it and never joins it."""
+        self._admin = self._connect()
+
+    def _connect(self) -> AdminClient:
+        return make_client(AdminClient, self._settings, {}, {"error_cb": self._note_error})
 
     def _note_error(self, error: KafkaError) -> None:
         if error.code() != KafkaError._ALL_BROKERS_DOWN:
@@ -60,6 +66,8 @@ class Broker:
         except KafkaException as error:
             self._admin.poll(0)
             cause = self._cause or error.args[0].str()
+            # It would go on asking for offsets with a leader epoch from before a restart.
+            self._admin = self._connect()
             raise KafkaOutageError(f"cannot use Kafka at {self._settings.kafka}: {cause}") from None
 
     @cached_property
@@ -111,6 +119,13 @@ class Broker:
             error = answer.exception()
             if error and not _failed_with(error, KafkaError.TOPIC_ALREADY_EXISTS):
                 raise PlaceguardError(f"cannot create topic {name}: {error.args[0].str()}")
+        # Kafka answers before the new partitions have leaders, and the next command would fail.
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
+        while time.monotonic() < deadline:
+            with suppress(KafkaOutageError):
+                self.end_offsets(self.partitions(missing.values()) if missing else [])
+                break
+            time.sleep(0.05)
         return list(missing.values())
 
     def first_offsets(self, partitions: Collection[Partition]) -> dict[Partition, int]:
@@ -133,14 +148,14 @@ class Broker:
         """The group's offsets in those partitions in which it has one."""
         if not partitions:
             return {}
-        question = ConsumerGroupTopicPartitions(
-            group, [address(self._settings, p) for p in partitions]
-        )
+        # An admin client never reconnects to a group's coordinator. A consumer does.
+        if group not in self._outsiders:
+            self._outsiders[group] = make_consumer(self._settings, group)
         with self._asking():
-            answers = self._admin.list_consumer_group_offsets(
-                [question], request_timeout=_TIMEOUT_SECONDS
-            )
-            answer = answers[group].result().topic_partitions
+            question = [address(self._settings, p) for p in partitions]
+            answer = self._outsiders[group].committed(question, _TIMEOUT_SECONDS)
+            for error in filter(None, (p.error for p in answer)):
+                raise KafkaException(error)
         offsets = {(p.topic, p.partition): p.offset for p in answer}
         found = {p: offsets[self._settings.topic_name(p.topic), p.number] for p in partitions}
         return {partition: offset for partition, offset in found.items() if offset >= 0}

@@ -134,9 +134,9 @@ class Processor:
         self._persist(self._positions.commit, engine)
 
     def _assign(self, engine: Engine, partitions: frozenset[Partition]) -> None:
-        self._persist(self._positions.assign, partitions)
         numbers = {t: {p.number for p in partitions if p.topic == t} for t in self._handler.reads}
         self._persist(self._handler.assign, numbers)
+        self._persist(self._positions.assign, partitions)
         self._flood.paused = {p: at for p, at in self._flood.paused.items() if p in partitions}
         engine.pause(self._flood.paused)
         self._show_paused()
