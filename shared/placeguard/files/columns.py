@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from placeguard.errors import PlaceguardError
@@ -18,6 +18,8 @@ MAX_COLUMNS = 2000
 Row = Sequence[str]
 
 _STAND_INS = {"time": ("date",), "lat": ("x", "position"), "lon": ("y", "position")}
+_SURE_SCORE = 1.5
+"""Two usual names, or one field's own."""
 _COORDINATE = re.compile(r"[-+\u2212]?\d{1,3}([.,]\d*)?([eE][-+]?\d+)?")
 _MOMENT = re.compile(r"\d{9}|\d:\d\d|\d([-/.])\d\d?\1\d")
 _LOOKS = {"time": _MOMENT.search, "x": _COORDINATE.fullmatch, "y": _COORDINATE.fullmatch}
@@ -34,7 +36,6 @@ class Header(NamedTuple):
     """Whether a published layout says that `x` is the latitude."""
 
 
-@lru_cache(maxsize=4096)
 def simplify(name: str) -> str:
     """
     >>> simplify(" Check-in Time (UTC)"), simplify("Usuário")
@@ -42,6 +43,11 @@ def simplify(name: str) -> str:
     """
     plain = unicodedata.normalize("NFKD", name[:200]).casefold()
     return re.sub(r"(?<=[\w ])[(\[].*[)\]]|[\W_]", "", plain)
+
+
+def is_comment(row: Row) -> bool:
+    """As at the top of an edge list. A spreadsheet's `#N/A` is a cell."""
+    return re.match(r"[#%](?![A-Z/0]+[!?]$|N/A$)", row[0]) is not None
 
 
 class ColumnFinder:
@@ -56,6 +62,7 @@ class ColumnFinder:
             shared = not file and not (kind.side and column.isdecimal())
             if field in self._usual and (shared or file == kind.name):
                 self._named.setdefault(field, []).insert(0, column)
+        self._ranks = cache(self._rank_fields)
         self._numbered = {
             field: int(column) - 1
             for field, (column, *_) in self._named.items()
@@ -63,7 +70,7 @@ class ColumnFinder:
         }
 
     def knows(self, name: str) -> bool:
-        return any(self._rank(field, name) is not None for field in self._usual)
+        return bool(self._ranks(name))
 
     def fits(self, names: Row) -> bool:
         return not self._missing(self._match(names, strict=False)[0])
@@ -79,7 +86,7 @@ class ColumnFinder:
         """Warn of each `--column` that names no column here, or raise if nothing replaces it."""
         for field, named in () if self.kind.side else self._named.items():
             if field in columns and (
-                field in self._numbered or self._rank(field, names[columns[field]]) == -1
+                field in self._numbered or self._ranks(names[columns[field]])[field] < 0
             ):
                 continue
             problem = f"there is no column {named[0]!r} for {field}"
@@ -98,15 +105,21 @@ class ColumnFinder:
         if max(len(row) for _, row in filled) > MAX_COLUMNS:
             raise PlaceguardError(f"it has over {MAX_COLUMNS:,} columns, the most that are read")
         width = Counter(_width(row) for _, row in reversed(filled)).most_common(1)[0][0]
-        body = [(index, row) for index, row in filled if not row[0].startswith(("#", "%"))]
+        body = [(index, row) for index, row in filled if not is_comment(row)]
         while body and _width(body[0][1]) < min(width, 2):
             del body[0]
 
         best = None
+        first_full = next((index for index, row in filled if sum(map(bool, row)) >= width), 0)
         for index, row in body[:1] if self._numbered else filled:
+            # A row of data may hold a word such as "review", or a place called "Spot".
+            if (index > first_full or self.kind.shapes) and _holds_data(row):
+                continue
             columns, score = self._match(row, strict=False)
-            if score and not self._missing(columns) and (not best or score + 1 > best.score):
-                best = Header(score + 1, index + 1, list(row), columns)
+            if index > first_full and score < _SURE_SCORE:
+                continue
+            if score and not self._missing(columns) and score > (best.score if best else 0):
+                best = Header(score, index + 1, list(row), columns)
         if best:
             return best._replace(columns=self.match(best.names))
         return self._headerless(body, width) if body else None
@@ -117,7 +130,9 @@ class ColumnFinder:
         columns, score = self._match(row, strict=False)
         missing = self._missing(columns) or list(self.kind.required)
         # A row that is not a header holds somebody's data, which stays out of messages.
-        shown = score or all(re.fullmatch(r"[^\d\s]{0,30}", cell.strip()) for cell in row)
+        shown = (score and not _holds_data(row)) or all(
+            re.fullmatch(r"[^\d\s]{0,30}", cell.strip()) for cell in row
+        )
         names = ", ".join(repr(cell[:30]) for cell in row[:20] if cell)
         prefix = f"{self.kind.name}." if self.kind.side else ""
         return PlaceguardError(
@@ -137,7 +152,8 @@ class ColumnFinder:
             lat_first = shape.published
         else:
             return None
-        titled = _is_unknown_header(rows) or (width > 1 and self._match(rows[0], strict=False)[1])
+        named = width > 1 and not _holds_data(rows[0]) and self._match(rows[0], strict=False)[1]
+        titled = named or _is_unknown_header(rows)
         if titled and not self._numbered and width > 2:
             return None
         names = [f"column {index + 1}" for index in range(width)]
@@ -147,9 +163,8 @@ class ColumnFinder:
         columns = {field: index for field, index in self._numbered.items() if index < len(names)}
         candidates = sorted(
             (rank, order, index, field)
-            for order, field in enumerate(self._usual)
             for index, name in enumerate(names)
-            if (rank := self._rank(field, name)) is not None
+            for order, (field, rank) in enumerate(self._ranks(name).items())
         )
         ranks: dict[str, int] = {}
         for rank, _, index, field in candidates:
@@ -163,13 +178,18 @@ class ColumnFinder:
         # `location` names a place where other columns give the position.
         if "place_id" in self._usual and {"lat", "lon", "position"} <= columns.keys():
             spare = columns.pop("position")
-            if self._rank("place_id", names[spare]) is not None:
+            if "place_id" in self._ranks(names[spare]):
                 columns.setdefault("place_id", spare)
         return columns, sum(1 + 1 / (rank + 2) for rank in ranks.values())
 
-    def _rank(self, field: str, name: str) -> int | None:
-        """How well a name suits a field: the lower the better."""
-        simple, usual = simplify(name), self._usual[field]
+    def _rank_fields(self, name: str) -> dict[str, int]:
+        """How well a name suits each field that it could mean: the lower the better."""
+        simple = simplify(name)
+        ranks = {field: self._rank(field, name, simple) for field in self._usual}
+        return {field: rank for field, rank in ranks.items() if rank is not None}
+
+    def _rank(self, field: str, name: str, simple: str) -> int | None:
+        usual = self._usual[field]
         if any(
             name == column or (simple and simple == simplify(column))
             for column in self._named.get(field, ())
@@ -209,6 +229,10 @@ def _split_option(option: str) -> tuple[str, str, str]:
 
 def _width(row: Row) -> int:
     return max((index + 1 for index, cell in enumerate(row) if cell), default=0)
+
+
+def _holds_data(row: Row) -> bool:
+    return any(_COORDINATE.fullmatch(cell) or _MOMENT.search(cell) for cell in row)
 
 
 def _has_shape(rows: list[Row], shape: Shape, width: int) -> bool:

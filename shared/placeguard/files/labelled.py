@@ -10,7 +10,7 @@ from placeguard.events import LABELS, Id, Reason
 from placeguard.files.columns import simplify
 from placeguard.files.loaded import FeatureTable
 from placeguard.files.numbers import find_decimal, read_numbers
-from placeguard.files.rows import Rows, unread
+from placeguard.files.rows import NOTHING, Rows, unread
 
 _SPELLINGS = {simplify(label): label for label in LABELS} | {
     "notspam": "non_spam",
@@ -42,17 +42,11 @@ def read_features(rows: Rows, labels: pl.Series) -> tuple[FeatureTable, list[str
         and not _NOT_A_FEATURE.fullmatch(simplify(name))
         and not re.search(r"(?i:[_ ]id)$|[a-z]Id$", name)
     }
-    wordy = {
-        index
-        for index, cells in candidates.items()
-        if 2
-        * unread(cells, read_numbers(cells, "point").fill_null(read_numbers(cells, "comma"))).sum()
-        > cells.count()
-    }
+    wordy = [index for index, cells in candidates.items() if _is_wordy(cells)]
     numeric = {index: cells for index, cells in candidates.items() if index not in wordy}
     if not any(cells.count() for cells in numeric.values()):
         raise PlaceguardError(
-            "found neither tips' text nor columns of numbers; name the text with --column text=COLUMN"
+            "found no column of text and none of numbers; name the text with --column text=COLUMN"
         )
     decimal = rows.layout.decimal or find_decimal(numeric.values(), (), table.lines)
     features: dict[str, pl.Series] = {}
@@ -76,4 +70,12 @@ def read_features(rows: Rows, labels: pl.Series) -> tuple[FeatureTable, list[str
         labels.filter(good).to_list(),
         authors.filter(good).to_list() if users.count() else None,
     )
-    return found, [table.names[index] for index in sorted(wordy)]
+    return found, [table.names[index] for index in wordy]
+
+
+def _is_wordy(cells: pl.Series) -> bool:
+    if cells.dtype.is_numeric():
+        return False
+    cells = cells.cast(pl.String)
+    numbers = cells.filter(cells.str.contains(r"^[-+\u2212\d\s.,']+([eE][-+]?\d+)?\s*$"))
+    return len(numbers) < (~cells.str.strip_chars().is_in(NOTHING)).sum() / 2

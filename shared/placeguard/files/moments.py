@@ -31,13 +31,9 @@ _CLOCK = (
 )
 _COMPACT = r"^((?:19|20)[0-9]{2})([0-9]{2})([0-9]{2})t?([0-9]{2})([0-9]{2})([0-9]{2})"
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th|t)\b|\b(at|de)\b")
-_MONTHS = {
-    name: number
-    for number, names in enumerate(
-        ["jan", "feb/fev", "mar", "apr/abr", "may/mai", "jun", "jul", "aug/ago", "sep/set", "oct/out", "nov", "dec/dez"], 1
-    )
-    for name in names.split("/")
-}
+_ENGLISH = "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"
+_PORTUGUESE = "jan", "fev", "mar", "abr", "mai", "jun", "jul", "ago", "set", "out", "nov", "dez"
+_MONTHS = {name: n for names in (_ENGLISH, _PORTUGUESE) for n, name in enumerate(names, 1)}
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
 _SPREADSHEET_DAY_OF_1970 = 25_569
 _SPREADSHEET_DAYS = 30_000, 60_000
@@ -50,6 +46,10 @@ def join(day: pl.Series, clock: pl.Series) -> pl.Series | None:
     if 2 * clock.str.contains(r"^\d\d?[:h]\d\d").sum() < max(clock.count(), 1):
         return None
     day = day.cast(pl.String).str.strip_chars().str.replace(r"[ T]00:00:00(\.0+)?$", "")
+    serial = day.cast(pl.Float64, strict=False)
+    if (numbered := serial.is_between(*_SPREADSHEET_DAYS).fill_null(False)).any():
+        dates = (serial.set(~numbered, None) - _SPREADSHEET_DAY_OF_1970).cast(pl.Int32)
+        day = dates.cast(pl.Date).cast(pl.String).fill_null(day)
     return day + " " + clock
 
 
@@ -108,7 +108,7 @@ def _from_numbers(numbers: pl.Series, zone: str, by_hand: bool) -> pl.Series:
     numbers = numbers.fill_nan(None)
     present = numbers.drop_nulls()
     if by_hand and len(present):
-        if present.is_between(*_SPREADSHEET_DAYS).mean() > 0.5:  # type: ignore[operator]
+        if 2 * int(present.is_between(*_SPREADSHEET_DAYS).sum()) > len(present):
             days = numbers.set(~numbers.is_between(*_SPREADSHEET_DAYS), None)
             seconds = ((days - _SPREADSHEET_DAY_OF_1970) * 86_400).round().cast(pl.Int64)
             return _localise(seconds * 1000, zone)

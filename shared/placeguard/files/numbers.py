@@ -8,9 +8,10 @@ from placeguard.errors import PlaceguardError
 from placeguard.files.layout import Decimal
 
 _SPACES = r"[ \u00a0\u202f']"
+_NUMBER = r"^[-+]?(\d*|[1-9]\d{0,2}((%s|%s)\d{3})+)(%s\d*)?([eE][-+]?\d+)?$"
 _GRAMMARS: dict[Decimal, str] = {
-    name: rf"^[-+]?(\d*|[1-9]\d{{0,2}}(({group}|{_SPACES})\d{{3}})+)({mark}\d*)?([eE][-+]?\d+)?$"
-    for name, mark, group in (("point", r"\.", ","), ("comma", ",", r"\."))  # type: ignore[misc]
+    "point": _NUMBER % (",", _SPACES, r"\."),
+    "comma": _NUMBER % (r"\.", _SPACES, ","),
 }
 
 
@@ -25,7 +26,7 @@ def find_decimal(
         return "point"
     cells = _tidy(pl.concat(texts))
     point, comma = (cells.str.contains(grammar) for grammar in _GRAMMARS.values())
-    lead = (point & ~comma).sum() - (comma & ~point).sum()
+    lead = int(point.sum()) - int(comma.sum())
     for text, rows in () if lead else doubtful:
         rows &= _tidy(text).str.contains(r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$")
         if rows.any():

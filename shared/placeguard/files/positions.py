@@ -40,7 +40,7 @@ def read_positions(table: Table, order: PositionOrder | None) -> list[tuple[pl.S
         if named:
             remedy = f"--column lat={columns['lon'] + 1} --column lon={columns['lat'] + 1}"
         raise PlaceguardError(
-            f"many latitudes are past 90, so latitude and longitude look swapped; if so, give {remedy}"
+            f"many latitudes are past 90, so they look swapped with longitudes; give {remedy}"
         )
     order = order or usual or shown
     if order is None and read[0][1].count():

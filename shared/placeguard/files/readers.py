@@ -1,4 +1,4 @@
-"""One reader for each kind of file. Each raises `PlaceguardError` if it can make no sense of one."""
+"""One reader for each kind of file. A file that makes no sense raises `PlaceguardError`."""
 
 import hashlib
 from collections.abc import Callable

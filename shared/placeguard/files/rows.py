@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TypeVar
+from typing import TypeVar, get_args
 
 import msgspec
 import numpy as np
@@ -10,7 +10,7 @@ import polars as pl
 from msgspec.inspect import BoolType, FloatType, IntType, NoneType, StrType, Type, UnionType
 
 from placeguard.errors import PlaceguardError
-from placeguard.events import Reason
+from placeguard.events import Context, Count, Reason
 from placeguard.files import moments, numbers
 from placeguard.files.layout import Decimal, Layout
 from placeguard.files.loaded import BadRow
@@ -26,7 +26,12 @@ NOTHING = ["", "\\N", "NULL", "null", "NaN", "nan", "None", "NA", "N/A", "n/a", 
 _FLAGS = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromkeys(
     ["false", "f", "no", "n", "0", "0.0"], False
 )
-_COUNTS = ["places_registered", "tips", "photos", "clicks", "thumbs_up", "thumbs_down", "helpful", "abuse"]
+_COUNTS = {
+    field.name
+    for event in get_args(Context)
+    for field in msgspec.structs.fields(event)
+    if field.type == Count | None
+}
 _EXACT_BELOW = 1e15
 """A spreadsheet keeps 15 digits of a number."""
 _LINES_SHOWN = 5
@@ -117,11 +122,10 @@ class Rows:
                 f"{len(bad):,} of {len(self):,} rows are bad, most often as on line "
                 f"{lines[causes == commonest][0]}: {self._causes[commonest][1]}"
             )
+        found, texts = [self._causes[cause] for cause in causes], self.table.quote(bad.tolist())
         rejected = [
-            BadRow(line, *self._causes[cause], text)
-            for line, cause, text in zip(
-                lines.tolist(), causes.tolist(), self.table.quote(bad.tolist()), strict=True
-            )
+            BadRow(line, reason, detail, text)
+            for line, (reason, detail), text in zip(lines.tolist(), found, texts, strict=True)
         ]
         shown = "; ".join(f"line {row.line}: {row.detail}" for row in rejected[:_LINES_SHOWN])
         more = f"; and {len(bad) - _LINES_SHOWN:,} more" if len(bad) > _LINES_SHOWN else ""
@@ -157,11 +161,11 @@ class Rows:
         ids = cells.cast(pl.String)
         if not self.table.typed_by_hand:
             faults += self._mistyped(field, "a string or a whole number", "float")
-            return ids.set(ids == "", None), faults
+            return ids, [*faults, Fault(ids == "", Reason.MISSING_FIELD, f"`{field}` is empty")]
         # One pass finds whether any id needs a closer look, and in most files none does.
         if ids.str.contains(r"^[\s\\Nn#<?]|[\s.+]|^$").any():
             ids = ids.str.strip_chars()
-            ids = ids.set(ids.is_in(NOTHING), None)
+            ids = ids.set(ids.is_in(NOTHING) | ids.str.contains(r"^#[A-Z/0]+[!?]$"), None)
             faults.append(
                 Fault(ids.str.contains(r"^\d([.,]\d+)?[eE]\+\d+$"), Reason.INVALID_FIELD, rounded)
             )
@@ -234,7 +238,7 @@ class Rows:
 
     @cached_property
     def _decimal(self) -> Decimal:
-        counts = [self.cells(field) for field in _COUNTS if field in self.table.columns]
+        counts = [self.cells(field) for field in self.table.columns if field in _COUNTS]
         others = [self.cells(field) for field in ("lat", "lon", "rating")]
         if self.layout.decimal or not counts:
             return self.layout.decimal or "point"

@@ -92,7 +92,7 @@ class Users:
         in_town = mood[exploring] > 0.7
         district[in_town] = self.places.central_districts(rng, int(in_town.sum()))
         place[exploring] = self.places.within(rng, district)
-        return place
+        return np.asarray(place)
 
     def checkins(self, rng: Generator, count: int) -> tuple[Indices, Indices, Indices]:
         """Draw the users, places and times of `count` different check-ins, oldest first."""

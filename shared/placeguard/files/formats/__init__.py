@@ -44,6 +44,8 @@ def _parse(data: bytes, finder: ColumnFinder, layout: Layout) -> Table | None:
         return workbook.read(data, finder, layout.sheet)
     encoding = layout.encoding or ("latin-1" if _FOURSQUARE.match(data) else "utf-8")
     data = stored.to_utf8(data, encoding)
+    if re.match(rb"```|//", data):  # Copied from documentation, with its fence or its comment.
+        data = b"\n" + data.partition(b"\n")[2].rstrip().removesuffix(b"```")
     if not data or data.isspace():
         return None
     if records.is_json(data):

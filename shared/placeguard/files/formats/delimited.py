@@ -6,7 +6,7 @@ import re
 import polars as pl
 
 from placeguard.errors import PlaceguardError
-from placeguard.files.columns import HEAD_ROWS, ColumnFinder, Header
+from placeguard.files.columns import HEAD_ROWS, ColumnFinder, Header, is_comment
 from placeguard.files.formats import grid
 from placeguard.files.table import Table
 
@@ -18,8 +18,6 @@ _SPARE_COLUMNS = 2
 
 
 def read(data: bytes, finder: ColumnFinder, separator: str | None) -> Table:
-    if data.startswith(b"```"):
-        data = b"\n" + data.partition(b"\n")[2].rstrip().removesuffix(b"```")
     if b"\0" in data[:4]:
         raise PlaceguardError("it is not text; if it is UTF-16, give --encoding utf-16-le")
     separator, header = _find_header(data, finder, separator)
@@ -45,6 +43,7 @@ def split(data: bytes, separator: str, width: int) -> tuple[pl.DataFrame, pl.Ser
         schema={str(index): pl.String for index in range(width + _SPARE_COLUMNS)},
         truncate_ragged_lines=True,
         missing_columns="insert",
+        extra_columns="ignore",
         raise_if_empty=False,
     )
     lines = pl.int_range(1, len(cells) + 1, eager=True)
@@ -66,7 +65,7 @@ def _find_header(data: bytes, finder: ColumnFinder, given: str | None) -> tuple[
 
 def _try(finder: ColumnFinder, separator: str, head: list[list[str]]) -> Header | None:
     if separator == " ":
-        widths = [len(row) for row in head if row and not row[0].startswith(("#", "%"))]
+        widths = [len(row) for row in head if row and not is_comment(row)]
         if not widths or widths.count(widths[0]) < 0.8 * len(widths):
             return None
     return finder.find_header(head)

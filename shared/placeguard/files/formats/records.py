@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import repeat
 from types import NoneType
 from typing import Any
 
@@ -188,13 +188,13 @@ def _columns(
     records: Sequence[Record], finder: ColumnFinder, seen: dict[str, None], path: str = ""
 ) -> Iterator[tuple[str, list[Any], set[type]]]:
     """Each dotted path that could be a field, with its values and their types."""
-    keys = dict.fromkeys(chain.from_iterable(records))
+    keys = [*records[0], *sorted(set[str]().union(*records) - records[0].keys())]
     if len(keys) > MAX_COLUMNS:
         if path:
             return  # A dictionary keyed by data, not a group of fields.
         raise PlaceguardError(f"it has over {MAX_COLUMNS:,} keys, the most that are read")
     for key in filter(None, keys):
-        name, values = f"{path}{key}", [record.get(key) for record in records]
+        name, values = f"{path}{key}", list(map(dict.get, records, repeat(key)))
         types = set(map(type, values))
         known = finder.knows(name) or (not path and "label" in finder.kind.required)
         if known or (len(seen) < MAX_COLUMNS and not path):

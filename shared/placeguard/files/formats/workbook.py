@@ -1,5 +1,6 @@
 """Excel and OpenDocument workbooks."""
 
+import logging
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -18,6 +19,7 @@ OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 def read(data: bytes, finder: ColumnFinder, sheet: str | None) -> Table:
     import fastexcel
 
+    logging.getLogger("fastexcel").setLevel(logging.ERROR)  # It warns of every empty column.
     try:
         return _read(fastexcel.read_excel(data), finder, sheet)
     except fastexcel.FastExcelError as error:
