@@ -26,7 +26,7 @@ class GraphThread(Thread):
         database: Database,
         background: RedisBackground,
         cpu_share: float,
-        max_ties: int = 10_000_000,
+        max_ties: int,
     ) -> None:
         super().__init__(name="graph", daemon=True)
         self.loaded = Event()
