@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
 import polars as pl
 
 from placeguard import files, times
-from placeguard.errors import PlaceguardError
 from placeguard.events import Context, Follow, Place, Reaction, Tip
 from placeguard.regions import Region
 from placeguard.simulation import simulate_city
@@ -48,18 +48,15 @@ class Inputs:
             inputs.warnings += loaded.warnings
             return loaded.rows
 
-        inputs.checkins = load("checkins", files.read_checkins, inputs.checkins)
+        inputs.checkins = load(
+            "checkins", partial(files.read_checkins, need_places=True), inputs.checkins
+        )
         inputs.tips = load("tips", files.read_tips, [])
         inputs.context = load("context", files.read_context, [])
         places: list[Place] = load("places", files.read_places, [])
         inputs.context += places
         for a, b in load("friends", files.read_friends, pl.DataFrame()).iter_rows():
             inputs.context += [Follow(a, b, 0), Follow(b, a, 0)]
-        if len(inputs.checkins) and inputs.checkins["place_id"].has_nulls():
-            raise PlaceguardError(
-                f"{paths['checkins']} has no place ids, which the stream needs; name their column "
-                "with --column, or use `placeguard audit`, which finds places from positions"
-            )
         for warning in inputs.warnings:
             log.warning("warning: %s", warning)
         return inputs

@@ -34,5 +34,8 @@ class GroupSettings(Section):
     """The `[groups]` table: consumer group ids."""
 
     tip_classifier: str = "placeguard-tip-classifier"
+    """The tip classifiers' consumer group."""
     profile_updater: str = "placeguard-profile-updater"
+    """The profile updaters' consumer group."""
     risk_worker: str = "placeguard-risk-worker"
+    """The risk workers' consumer group."""

@@ -89,7 +89,8 @@ class Database:
         return zlib.crc32(id_.encode()) % self.shards
 
     def shards_of(self, ids: Sequence[str]) -> NDArray[np.int64]:
-        return np.fromiter(map(self.shard, ids), np.int64, len(ids))
+        """`shard` of each, without a Python call for each."""
+        return np.fromiter(map(zlib.crc32, map(str.encode, ids)), np.int64, len(ids)) % self.shards
 
     def key(self, shard: int | str, name: str = "") -> str:
         """A key in a numbered shard, or in a named slot of its own."""

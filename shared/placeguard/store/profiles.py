@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Any, Literal
 
 import numpy as np
-from msgspec import Struct, msgpack
+from msgspec import Struct, msgpack, structs
 
 from placeguard.errors import PlaceguardError
 from placeguard.events import CheckIn
@@ -59,11 +59,9 @@ class ProfileStore:
             return []
         database = self._database
         shards = database.shards_of([checkin.user_id for checkin in checkins])
-        order = np.argsort(shards, kind="stable")
-        checkins = [checkins[row] for row in order.tolist()]
-        users, places, times, lats, lons = (
-            list(map(attrgetter(name), checkins)) for name in CheckInColumns.__struct_fields__
-        )
+        order = np.argsort(shards.astype(np.int16), kind="stable")
+        checkins = list(map(checkins.__getitem__, order.tolist()))
+        users, places, times, lats, lons, _ = zip(*map(structs.astuple, checkins), strict=True)
         cells = find_cells(self._regions, times, lats, lons).tolist()
         columns = (users, places, times, lats, lons, cells, database.pseudonyms(users))
         calls = [

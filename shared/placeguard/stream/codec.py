@@ -16,6 +16,7 @@ from placeguard.errors import PlaceguardError
 from placeguard.events import CheckIn, Id, Reason, Time, Tip
 from placeguard.store.updates import ProfileUpdate
 from placeguard.topics import INCOMING, Topic
+from placeguard.validity import REAL_POSITION, TIME_RULES
 
 
 class Rejection(NamedTuple):
@@ -30,7 +31,7 @@ class _RefusedError(Exception):
         self.reason, self.detail = reason, detail
 
 
-def _ids(column: list[Any]) -> list[Any]:
+def _ids(column: Sequence[Any]) -> Sequence[Any]:
     if int not in set(map(type, column)):
         return column
     ids = [value if value is None else str(value) for value in column]
@@ -39,24 +40,24 @@ def _ids(column: list[Any]) -> list[Any]:
     return ids
 
 
-def _times(column: list[Any]) -> list[Any]:
+def _times(column: Sequence[Any]) -> Sequence[Any]:
     try:
-        millis = [value if value is None else times.to_millis(value) for value in column]
+        millis = times.column_to_millis(column)
     except OverflowError:
         raise _RefusedError(Reason.INVALID_TIME, "the time is out of range") from None
-    if min(filter(None, millis), default=0) < 0:
-        raise _RefusedError(Reason.INVALID_TIME, "the time is before 1970")
-    if max(filter(None, millis), default=0) > times.now() + events.MAX_TIME_AHEAD:
-        raise _RefusedError(Reason.FUTURE_TIME, "the time is more than a year ahead")
+    extremes = [end(filter(None, millis), default=0) for end in (min, max)]
+    for rule in TIME_RULES:
+        if any(map(rule.broken_by, extremes)):
+            raise _RefusedError(rule.reason, rule.detail)
     return millis
 
 
-def _flags(column: list[Any]) -> list[Any]:
-    return list(map(bool, column))
+def _flags(column: Sequence[Any]) -> Sequence[Any]:
+    return list(map(bool, column)) if None in column else column
 
 
 # For each of our field types, what the wire may hold in its place and how a column is converted.
-_WIDER: dict[Any, tuple[Any, Callable[[list[Any]], list[Any]]]] = {
+_WIDER: dict[Any, tuple[Any, Callable[[Sequence[Any]], Sequence[Any]]]] = {
     Id: (Id | int, _ids),
     Id | None: (Id | int | None, _ids),
     Time: (datetime | float, _times),
@@ -92,14 +93,14 @@ def _check(kind: type[Struct], decoded: list[Any]) -> None:
             if not (event.lat and event.lon or event.deleted):  # noqa: RUF021
                 if event.lat is None or event.lon is None:
                     raise _RefusedError(Reason.MISSING_FIELD, "a check-in needs `lat` and `lon`")
-                if event.lat == event.lon:
-                    raise _RefusedError(Reason.MISSING_POSITION, "0,0 stands for no position")
+                if REAL_POSITION.broken_by(event.lat, event.lon):
+                    raise _RefusedError(REAL_POSITION.reason, REAL_POSITION.detail)
     elif kind is Tip:
         if any(event.text is None and not event.deleted for event in decoded):
             raise _RefusedError(Reason.MISSING_FIELD, "a tip needs `text`")
     elif kind is events.Place:
         for event in decoded:
-            if event.lat == event.lon == 0:
+            if REAL_POSITION.broken_by(event.lat, event.lon):
                 event.lat = event.lon = None
 
 
@@ -150,7 +151,7 @@ class Codec:
             kind, fields = self._kinds[wire]
             columns = zip(*map(msgspec.structs.astuple, group), strict=True)
             converted = [
-                _WIDER[field.type][1](list(column)) if field.type in _WIDER else column
+                _WIDER[field.type][1](column) if field.type in _WIDER else column
                 for field, column in zip(fields, columns, strict=True)
             ]
             batch = list(map(kind, *converted))

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Coroutine, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from tempfile import TemporaryDirectory
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -40,7 +41,9 @@ class FaustEngine:
         self._assigned: tuple[int, frozenset[Partition]] | None = None
         self._generation: int | None = None
         self._arrived, self._taken = asyncio.Event(), asyncio.Event()
-        options = _faust_settings(settings)
+        # Faust makes folders for its tables even when it has none.
+        self._folder = TemporaryDirectory(prefix="placeguard-faust-")
+        options = _faust_settings(settings) | {"datadir": self._folder.name}
         self._loop = asyncio.new_event_loop()
         self._thread = Thread(target=self._loop.run_forever, name="faust", daemon=True)
         self._thread.start()
@@ -127,6 +130,7 @@ class FaustEngine:
             self._submit(self._stop()).result(DELIVERY_SECONDS)
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
+        self._folder.cleanup()
 
     async def _stop(self) -> None:
         self._taken.set()
