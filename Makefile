@@ -1,29 +1,36 @@
 PYTHON ?= python3
-PORT ?= 9092
 BIN := .venv/bin
+READY := .venv/installed .venv/kernels
 
-.PHONY: run test lint kafka faults bench lock
+.PHONY: install run test lint kafka redis faults bench docs lock
 
-run: .venv/installed
+install: $(READY)
+
+run: $(READY)
 	@$(BIN)/placeguard run $(ARGS)
 
-test: lint
+test: lint $(READY)
 	$(BIN)/pytest -n 2 $(ARGS)
-
-kafka: .venv/installed
-	@$(BIN)/python -m placeguard.local.kafka build/kafka $(PORT)
-
-faults: .venv/installed
-	$(BIN)/python -m tests.faults $(ARGS)
-
-bench: .venv/installed
-	$(BIN)/python -m benchmarks $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+kafka: PORT ?= 9092
+redis: PORT ?= 6379
+kafka redis: .venv/installed
+	@$(BIN)/python -m placeguard.local $@ build/$@ $(PORT)
+
+faults: $(READY)
+	$(BIN)/python -m tests.faults $(ARGS)
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: .venv/installed
+	$(BIN)/python -m docs.generate
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
@@ -35,4 +42,9 @@ $(BIN)/uv:
 
 .venv/installed: requirements.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode -r requirements.lock -e .
+	@touch $@
+
+# Numba keeps a cached kernel even when one that it calls, in another file, has changed.
+.venv/kernels: $(shell grep -rl --include='*.py' numba shared) | .venv/installed
+	@find shared -name '*.nb[ic]' -delete
 	@touch $@

@@ -1,11 +1,10 @@
-"""A single-node Apache Kafka on loopback, fetched by Maven. `make kafka` runs this module."""
+"""A single-node Apache Kafka on loopback, fetched by Maven."""
 
 import base64
 import os
 import shutil
 import socket
 import subprocess
-import sys
 import tempfile
 import uuid
 from collections.abc import Mapping
@@ -121,17 +120,3 @@ class LocalKafka:
 
     def __exit__(self, *_: object) -> None:
         self.child.stop()
-
-
-if __name__ == "__main__":
-    try:
-        with LocalKafka(Path(sys.argv[1]), int(sys.argv[2])) as kafka:
-            print(
-                f"Apache Kafka {KAFKA_VERSION} is at {kafka.address}; Ctrl-C stops it", flush=True
-            )
-            kafka.child.process.wait()
-            kafka.child.check()
-    except PlaceguardError as error:
-        sys.exit(f"error: {error}")
-    except KeyboardInterrupt:
-        pass

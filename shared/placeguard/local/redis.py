@@ -25,9 +25,11 @@ class LocalRedis:
     `options` are further lines of redis.conf. It can be stopped and started again.
     """
 
-    def __init__(self, folder: Path, *options: str, password: str | None = None) -> None:
+    def __init__(
+        self, folder: Path, *options: str, port: int | None = None, password: str | None = None
+    ) -> None:
         self.folder, self.options = folder.resolve(), options
-        self.port = free_port()
+        self.port = port or free_port()
         self.password = password or secrets.token_hex(16)
         self.url = f"redis://:{self.password}@127.0.0.1:{self.port}"
 
