@@ -28,6 +28,7 @@ class Profiles:
 
 @dataclass(frozen=True)
 class Trial:
+    split: Split
     profiles: Profiles
     leaks: Traces
     """Each is in random order, so that its first `k` check-ins are a sample of `k`."""
@@ -52,24 +53,19 @@ def hold_out(
     public = np.ones(len(traces.time), dtype=bool)
     public[rows] = False
     profiles = Profiles(traces.take(public, traces.lengths - held), everything.friends)
-    return Trial(profiles, traces.take(rows, held).select(targets), targets)
+    return Trial(split, profiles, traces.take(rows, held).select(targets), targets)
 
 
 def validation(training: Profiles, split: Split, rng: np.random.Generator) -> Trial:
     """The same experiment again inside the training part, for attacks to be fitted on.
 
-    The paper takes 5 check-ins here. We take 10 where a third of the users can spare them, as
-    what is learned from short leaks does not hold for long ones.
+    The paper takes 5 check-ins here. We take 10, as what is learned from short leaks does not
+    hold for long ones, or fewer, so that a third of the users keep at least half of theirs.
     """
     lengths = training.traces.lengths
-    count = spare_checkins(lengths)
+    count = int(np.clip(np.quantile(lengths, 2 / 3) // 2, 1, HELD_OUT))
     users = sample(np.flatnonzero(lengths > count), VALIDATION_USERS, rng)
     return hold_out(training.among(users), split, np.arange(len(users)), rng, count)
-
-
-def spare_checkins(lengths: Integers) -> int:
-    """The most check-ins, from 1 to `HELD_OUT`, that a third of the users can do without."""
-    return int(np.clip(np.quantile(lengths, 2 / 3, method="higher") - 1, 1, HELD_OUT))
 
 
 def draw(traces: Traces, counts: Integers, latest: Integers, rng: np.random.Generator) -> Integers:

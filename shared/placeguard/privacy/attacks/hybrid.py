@@ -8,7 +8,7 @@ from placeguard.privacy.traces import Floats, Integers
 
 
 def hybrid(likelihood: Floats, distance_km: Floats, lengths: Integers, log10_odds: float) -> Floats:
-    """The logarithm of Eq. 13, less a constant for each leak, from the log likelihood.
+    """Eq. 13 over w_dist, from the log likelihood and the distance.
 
     The likelihood of ten check-ins can be 1e-50, so the weights that matter differ from 1 by less
     than a float can show. Their ratio has no such trouble: `log10_odds` is log10(w_prob / w_dist)
@@ -17,4 +17,4 @@ def hybrid(likelihood: Floats, distance_km: Floats, lengths: Integers, log10_odd
     blend: Floats = likelihood + lengths[:, None] * (log10_odds * math.log(10))
     np.exp(blend, out=blend)
     blend += 1 / (1 + distance_km)
-    return np.log(blend, out=blend)
+    return blend

@@ -12,6 +12,7 @@ from placeguard.regions import EARTH_RADIUS_KM
 from placeguard.times import HOUR
 
 _DIAMETER_KM = 2 * EARTH_RADIUS_KM
+_LANES = 4
 _SHORT_KM = 200.0
 """Below this, three terms of the arcsine's series are exact to twelve digits."""
 
@@ -33,22 +34,28 @@ class Trajectory:
 
         The shape is (sizes, leaks, users).
         """
-        sums = np.zeros((len(sizes), len(leaks), len(self.starts) - 1))
-        # Each check-in is measured once, for the smallest leak that holds it.
         leaks = leaks.first(sizes[-1])
+        # Each check-in is measured once, for the smallest leak that holds it.
         position = np.arange(len(leaks.time)) - leaks.starts[leaks.user]
-        rows = np.searchsorted(sizes, position, side="right") * len(leaks) + leaks.user
-        leaked, flat = to_points(leaks.lat, leaks.lon), sums.reshape(-1, sums.shape[2])
+        columns = np.searchsorted(sizes, position, side="right") * len(leaks) + leaks.user
+        sums = np.zeros((len(self.starts) - 1, len(sizes) * len(leaks)))
+        leaked = to_points(leaks.lat, leaks.lon)
         if math.isinf(self.tau):
-            _add_nearest(flat, rows, leaked, self.starts, self.points)
+            _, first, spot = np.unique(
+                leaks.lat + 1j * leaks.lon, return_index=True, return_inverse=True
+            )
+            # Whole vectors of work, padded with repeats, beat a scalar remainder.
+            spots = leaked.take(np.resize(first, -(-len(first) // _LANES) * _LANES), axis=1)
+            _add_nearest(sums, columns, spot, spots, self.starts, self.points)
         else:
             _add_nearest_in_time(
-                flat, rows, leaked, leaks.time, self.starts, self.points, self.time, self.tau
+                sums, columns, leaked, leaks.time, self.starts, self.points, self.time, self.tau
             )
+        means: Floats = sums.T.copy().reshape(len(sizes), len(leaks), -1)
         for larger in range(1, len(sizes)):
-            sums[larger] += sums[larger - 1]
-        sums /= np.minimum.outer(sizes, leaks.lengths)[:, :, None]
-        return sums
+            means[larger] += means[larger - 1]
+        means /= np.minimum.outer(sizes, leaks.lengths)[:, :, None]
+        return means
 
 
 def _distinct_positions(profiles: Traces) -> tuple[Integers, Integers]:
@@ -64,11 +71,11 @@ def _distinct_positions(profiles: Traces) -> tuple[Integers, Integers]:
 
 @njit(cache=True, nogil=True, fastmath={"nnan", "nsz", "contract"})
 def _add_nearest(
-    sums: Floats, rows: Integers, leaked: Floats, starts: Integers, points: Floats
+    sums: Floats, columns: Integers, spot: Integers, spots: Floats, starts: Integers, points: Floats
 ) -> None:
     # Profiles are short, so trying every point beats a tree. The leaked points are the inner
     # loop, which the compiler turns into vector instructions, against four points at a time.
-    x, y, z = leaked[0], leaked[1], leaked[2]
+    x, y, z = spots[0], spots[1], spots[2]
     nearest = np.empty(len(x))
     for user in range(len(starts) - 1):
         last = starts[user + 1] - 1
@@ -85,7 +92,8 @@ def _add_nearest(
                 to_b = (x[i] - bx) ** 2 + (y[i] - by) ** 2 + (z[i] - bz) ** 2
                 to_c = (x[i] - cx) ** 2 + (y[i] - cy) ** 2 + (z[i] - cz) ** 2
                 to_d = (x[i] - dx) ** 2 + (y[i] - dy) ** 2 + (z[i] - dz) ** 2
-                nearest[i] = min(nearest[i], min(min(to_a, to_b), min(to_c, to_d)))
+                # With nearest[i] outermost, this compiles to a masked store, which is slow on AMD.
+                nearest[i] = min(min(min(nearest[i], to_a), to_b), min(to_c, to_d))
         far = 0
         for i in range(len(x)):
             far += nearest[i] > _SHORT_KM**2
@@ -96,14 +104,14 @@ def _add_nearest(
             for i in range(len(x)):
                 sine2 = nearest[i] * _DIAMETER_KM**-2
                 nearest[i] = math.sqrt(nearest[i]) * (1 + sine2 * (1 / 6 + sine2 * (3 / 40)))
-        for i in range(len(x)):
-            sums[rows[i], user] += nearest[i]
+        for i in range(len(spot)):
+            sums[user, np.uint64(columns[i])] += nearest[np.uint64(spot[i])]
 
 
 @njit(cache=True, nogil=True)
 def _add_nearest_in_time(
     sums: Floats,
-    rows: Integers,
+    columns: Integers,
     leaked: Floats,
     leaked_time: Integers,
     starts: Integers,
@@ -114,7 +122,7 @@ def _add_nearest_in_time(
     chord2 = np.empty(len(time))
     for user in range(len(starts) - 1):
         first, end = starts[user], starts[user + 1]
-        for i in range(len(rows)):
+        for i in range(len(columns)):
             least, earlier = math.inf, first - 1
             for j in range(first, end):
                 chord2[j] = (
@@ -133,7 +141,7 @@ def _add_nearest_in_time(
                     if floor * stretch >= best:
                         break
                     best = min(best, _arc(chord2[j]) * stretch)
-            sums[rows[i], user] += best
+            sums[user, columns[i]] += best
 
 
 @njit(cache=True, nogil=True)

@@ -41,7 +41,7 @@ class Evidence:
         - time: any time, within 2 hours, a day, 10 days, 2 months, and near the same time of
           day and of week.
         Then come the hours, kilometres and speed from the candidate's previous check-in, the same
-        to their next, the lesser of those hours, the kilometres to their nearest check-in, their
+        to their next, the lesser of those hours, the distance to their nearest check-in, their
         number of check-ins, and the hours from their first to their last.
         """
         known = self.profiles
@@ -86,7 +86,7 @@ def _measure(
             else:
                 beyond = middle
         start = max(first, min(following - WINDOW // 2, end - WINDOW))
-        seen: int = min(WINDOW, end - start)
+        seen = WINDOW if end - start > WINDOW else end - start
 
         xs, ys, zs = points[0, start:], points[1, start:], points[2, start:]
         times, places = time[start:], place[start:]
@@ -136,7 +136,7 @@ def _measure(
             measures[at + 1] = math.sqrt(km2[neighbour] if exists else nearest)
             measures[at + 2] = measures[at + 1] / (measures[at] + 1 / 60)
         measures[_DENSITIES + 6] = min(measures[_DENSITIES], measures[_DENSITIES + 3])
-        measures[_DENSITIES + 7] = math.sqrt(nearest)
+        measures[_DENSITIES + 7] = 10 * math.sqrt(nearest)  # Lifts a metre to the floor.
         measures[_DENSITIES + 8] = end - first
         measures[_DENSITIES + 9] = (time[end - 1] - time[first]) / HOUR
 

@@ -8,17 +8,20 @@ from scipy.special import logsumexp
 from placeguard.privacy.attacks.fused.attack import Fused, Weights
 from placeguard.privacy.attacks.fused.logit import fit_logit
 from placeguard.privacy.attacks.fused.ranker import Lesson, Ranker, Shortlists
-from placeguard.privacy.attacks.fused.screening import CLUES
-from placeguard.privacy.attacks.ranking import blocks
+from placeguard.privacy.attacks.fused.screening import CLUES, by_likeness
+from placeguard.privacy.attacks.ranking import blocks, standing
 from placeguard.privacy.holdout import HELD_OUT, Trial, sample
-from placeguard.privacy.traces import Integers, Singles, Traces, ranges
+from placeguard.privacy.traces import Floats, Integers, Singles, Traces, ranges
 
 _LESSON_SIZES = (1, 3, HELD_OUT)
 _SCREENING_LEAKS, _RIVALS = 600, 200
 _RANKING_LEAKS = 3000
 _FEWEST_USERS_TO_RANK = 50
+_NOISE = 0.05
 _CHECK_EVERY = 6
 """One user in this many is kept from the ranker, to learn how far to trust it."""
+_DOUBT = 5
+"""The log likelihood that full trust must gain, so that a few lucky users cannot earn it."""
 
 
 def fit_weights(trial: Trial, rng: np.random.Generator, pause: Callable[[], None]) -> Weights:
@@ -35,11 +38,34 @@ def fit_weights(trial: Trial, rng: np.random.Generator, pause: Callable[[], None
         clues = _owners_and_rivals(fused, leaks, owners, rng, pause)
         screening[size] = fit_logit(clues, np.zeros_like(owners), prior)
     weights = Weights(screening)
-    if len(trial.leaks) < _FEWEST_USERS_TO_RANK:
-        return weights
+    enough = len(trial.leaks) >= _FEWEST_USERS_TO_RANK
+    if trial.split == "random":
+        # Where users keep one timetable, the owner is whoever lacks the leaked check-ins. That
+        # comes of holding them out, and would make identical users look identifiable.
+        cautious = Weights({size: by_likeness(found) for size, found in screening.items()})
+        freely, alike = (
+            _hit_rate(clues, screening[size]),
+            _hit_rate(clues, cautious.screening[size]),
+        )
+        if not enough or alike < freely / 2 - _NOISE:
+            return cautious
+    return _with_ranker(fused, weights, trial, rng, pause) if enough else weights
 
+
+def _hit_rate(clues: Singles, weights: Floats) -> float:
+    """How often the owner, who comes first, beats the rivals."""
+    return float(standing(clues @ weights, np.zeros(len(clues), dtype=np.int64))[0].mean())
+
+
+def _with_ranker(
+    fused: Fused,
+    weights: Weights,
+    trial: Trial,
+    rng: np.random.Generator,
+    pause: Callable[[], None],
+) -> Weights:
     lessons, checks = [], []
-    for size in sizes:
+    for size in weights.screening:
         leaks, owners = _pieces(trial, size, int(_RANKING_LEAKS / size**0.4), rng)
         (lists, truth), owners = _lesson(fused, weights, leaks, owners, pause)
         checking = owners % _CHECK_EVERY == 0
@@ -50,7 +76,7 @@ def fit_weights(trial: Trial, rng: np.random.Generator, pause: Callable[[], None
         return weights
     ranker = Ranker([lists for lists, _ in lessons], rng)
     ranker.train(lessons, rng, pause)
-    return Weights(screening, ranker, _trust(ranker, checks))
+    return Weights(weights.screening, ranker, _trust(ranker, checks))
 
 
 def _pieces(
@@ -99,9 +125,9 @@ def _lesson(
 
 
 def _trust(ranker: Ranker, checks: list[Lesson]) -> float:
-    """The multiple of the corrections under which the true users are likeliest."""
+    """The multiple of the corrections under which the true users are likeliest, or a bit less."""
     grid = np.linspace(0, 1.2, 13, dtype=np.float32)
-    likelihood = np.zeros(len(grid))
+    likelihood = -_DOUBT * grid**2
     for lists, truth in checks:
         logits = lists.screened + grid[:, None, None] * ranker.corrections(lists)
         likelihood += (logits[:, np.arange(len(truth)), truth] - logsumexp(logits, axis=2)).sum(1)

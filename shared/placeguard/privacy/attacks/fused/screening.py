@@ -13,8 +13,10 @@ from placeguard.regions import SLOTS
 from placeguard.times import DAY, HOUR
 
 CLUES = {
-    "place": 1.0,
+    "place": 0.5,
+    "place_ever": 0.5,
     "place_and_slot": 0.2,
+    "cell_15m": 0.2,
     "cell_300m": 0.5,
     "cell_2km": 0.5,
     "period_4h": 0.0,
@@ -34,10 +36,10 @@ CLUES = {
 }
 """Each clue with the weight that it has until validation leaks say otherwise."""
 
-_CELLS_KM = (0.3, 2.0)
+_CELLS_KM = (0.015, 0.3, 2.0)
 _PERIODS = (4 * HOUR, 2 * DAY, 21 * DAY)
-_ODDS_OF_HABIT = 3
-"""Against behaving like the crowd, for a user with a long profile."""
+_LOOSE, _STRICT = 3, 300
+"""Odds that a user with a long profile follows their own habits rather than the crowd's."""
 _SHORT_PROFILE = 5
 _TOGETHER = HOUR // 6
 _CROWD = 30
@@ -50,7 +52,7 @@ class Screen:
         activity = traces.lengths.astype(np.float32)
         self.circles = _circles(profiles)
         self.meetings = Visits(traces, _meeting_keys(traces), np.float32)
-        self.habits = [_habits(traces, keys, activity) for keys in _habit_keys(traces)]
+        self.habits = [_habits(traces, keys, odds, activity) for keys, odds in _habit_keys(traces)]
         self.centres = _centres(traces)
         self.origin = traces.time.min()
         self.first, self.last = self._span(traces)
@@ -60,23 +62,24 @@ class Screen:
         """The clues in the order of `CLUES`, each of which broadcasts to (leaks, users)."""
         # A leak's check-ins are far from independent, so their evidence grows as a square root.
         scale = np.repeat(leaks.lengths**-0.5, leaks.lengths)
-        for habits, keys in zip(self.habits, _habit_keys(leaks), strict=True):
+        for habits, (keys, _) in zip(self.habits, _habit_keys(leaks), strict=True):
             yield sum_rows(habits.table, habits.rows(keys), leaks.starts, scale)
         yield self._vouched(self.meetings, _meeting_keys(leaks), leaks.starts, scale)
         yield self._vouched(self.habits[0], leaks.place.astype(np.int64), leaks.starts, scale)
-        centres = _centres(leaks)
-        apart = (centres**2).sum(axis=0)[:, None] - 2 * centres.T @ self.centres
-        apart += (self.centres**2).sum(axis=0) + 1
-        yield np.log(apart.astype(np.float32))
+        apart = np.zeros((len(leaks), len(self.activity)), dtype=np.float32)
+        for own, theirs in zip(_centres(leaks), self.centres, strict=True):
+            step = own[:, None] - theirs
+            apart += np.square(step, out=step)
+        yield _rough_log1p(apart)
         yield self.activity
         yield self.lifetime
         begins, ends = (bound[:, None] for bound in self._span(leaks))
-        gap, after = np.log(1 + np.abs(begins - self.last)), begins >= self.last
-        yield gap
-        yield after.astype(np.float32)
-        yield gap * after
+        silence = begins - self.last
+        after = (silence >= 0).astype(np.float32)
+        gap = _rough_log1p(np.abs(silence, out=silence))
+        yield from (gap, after, gap * after)
         for hours in (ends - self.last, self.first - begins, self.first - ends):
-            yield np.log(1 + np.maximum(hours, 0))
+            yield _rough_log1p(hours.clip(0, np.inf, out=hours))
 
     def _vouched(self, visits: Visits, keys: Integers, starts: Integers, scale: Floats) -> Singles:
         """How close each user is to the few people who share each of a leak's keys."""
@@ -85,9 +88,7 @@ class Screen:
         people[people > _CROWD] = 0
         witnesses = visits.table.indices[ranges(bounds[rows], people)].astype(np.int64)
         shares = np.repeat(scale, people) / np.repeat(people, people)
-        closeness: Singles = sum_rows(self.circles, witnesses, starts_of(people)[starts], shares)
-        closeness += 1
-        return np.log(closeness, out=closeness)
+        return _rough_log1p(sum_rows(self.circles, witnesses, starts_of(people)[starts], shares))
 
     def _span(self, traces: Traces) -> list[Singles]:
         """The hours of each trace's first and last check-ins."""
@@ -95,25 +96,45 @@ class Screen:
         return [((bound - self.origin) / HOUR).astype(np.float32) for bound in bounds]
 
 
-def _habit_keys(traces: Traces) -> Iterator[Integers]:
-    yield traces.place.astype(np.int64)
-    yield traces.place.astype(np.int64) * SLOTS + traces.slot
-    yield from [to_cells(to_points(traces.lat, traces.lon), side) for side in _CELLS_KM]
+def by_likeness(weights: Floats) -> Floats:
+    """The nearest weights under which resembling a leak never counts against a user.
+
+    The circle's clues are dropped: they favour whoever lacks what the people around them have.
+    """
+    circle, apart, activity, spans = map(
+        list(CLUES).index,
+        ("circle_was_there", "distance_between_centres", "activity", "gap_to_last_seen"),
+    )
+    kept = weights.clip(max=0)
+    kept[:circle] = weights[:circle].clip(min=0)
+    kept[circle:apart] = 0
+    kept[activity:spans] = weights[activity:spans]
+    return kept
+
+
+def _habit_keys(traces: Traces) -> Iterator[tuple[Integers, float]]:
+    place = traces.place.astype(np.int64)
+    yield from ((place, _LOOSE), (place, _STRICT))
+    yield place * SLOTS + traces.slot, _STRICT
+    points = to_points(traces.lat, traces.lon)
+    for side in _CELLS_KM:
+        yield to_cells(points, side), _LOOSE
+    del points
     for period in _PERIODS:
-        yield traces.time // period
+        yield traces.time // period, _LOOSE
 
 
 def _meeting_keys(traces: Traces) -> Integers:
     return traces.place.astype(np.int64) * 1_000_003 % KEYS + traces.time // _PERIODS[0]
 
 
-def _habits(traces: Traces, keys: Integers, activity: Singles) -> Visits:
+def _habits(traces: Traces, keys: Integers, odds: float, activity: Singles) -> Visits:
     """The log ratio of a key's likelihood, as a blend of user and crowd, to the crowd's alone."""
     visits = Visits(traces, keys, np.float32)
     table = visits.table
     crowd = np.repeat(table.sum(axis=1) / np.float32(len(keys)), np.diff(table.indptr))
     own = table.data / (activity[table.indices] + _SHORT_PROFILE)
-    table.data = np.log(1 + _ODDS_OF_HABIT * own / crowd)
+    table.data = np.log(1 + odds * own / crowd)
     return visits
 
 
@@ -135,6 +156,20 @@ def _circles(profiles: Profiles) -> csr_array:
     return companions + ties(*profiles.friends.T)
 
 
-def _centres(traces: Traces) -> Floats:
+def _centres(traces: Traces) -> Singles:
     points = to_points(traces.lat, traces.lon)
-    return np.add.reduceat(points, traces.starts[:-1], axis=1) / traces.lengths
+    return (np.add.reduceat(points, traces.starts[:-1], axis=1) / traces.lengths).astype(np.float32)
+
+
+def _rough_log1p(values: Singles) -> Singles:
+    """log(1 + x) to within 0.06, in place. A float's bits, read as an integer, are nearly its log.
+
+    A clue needs no more, and exact logarithms would be most of the cost of screening.
+
+    >>> _rough_log1p(np.array([0, 1, 1000], np.float32)).astype(float).round(2).tolist()
+    [0.0, 0.69, 6.9]
+    """
+    values += 1
+    bits = values.view(np.int32)
+    bits -= np.float32(1).view(np.int32)
+    return np.multiply(bits.astype(np.float32), np.float32(np.log(2) / 2**23), out=values)
