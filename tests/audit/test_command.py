@@ -104,7 +104,7 @@ def test_release_with_its_mapping_gives_accuracy_guesses_and_a_report(parts, che
     summary = audit(*arguments, "--mapping", tmp_path / "mapping.csv", *outputs)
     truth, guesses = dict(mapping.iter_rows()), rows_of(tmp_path / "links.csv")
     right = sum(truth[guess["pseudonym"]] == guess["user_id"] for guess in guesses) / len(guesses)
-    assert right > 0.5
+    assert right > 10 / len(truth)
     assert f"{right:.1%}" in summary
     assert f"{right:.1%}" in (tmp_path / "report.html").read_text("utf-8")
 

@@ -164,14 +164,14 @@ def test_erased_user_leaves_the_figures_and_memory_and_a_replay_changes_nothing(
     old = rig.profiles.apply(checkins)
     rig.deliver(old)
     [owned] = rig.worker._followers()
-    assert "u3" in owned.population.snapshot().user_ids
+    assert "u2" in owned.population.snapshot().user_ids
 
-    records = PersonalData(rig.database, [rig.region]).erase(Erasure("u3", checkins[-1].time))
+    records = PersonalData(rig.database, [rig.region]).erase(Erasure("u2", checkins[-1].time))
     rig.deliver([msgspec.json.decode(record.value, type=ProfileUpdate) for record in records])
     rig.deliver(old + rig.profiles.apply(checkins))
     rig.tick(40)
-    assert_counts(rig, [checkin for checkin in checkins if checkin.user_id != "u3"])
-    assert "u3" not in owned.population.snapshot().user_ids
+    assert_counts(rig, [checkin for checkin in checkins if checkin.user_id != "u2"])
+    assert "u2" not in owned.population.snapshot().user_ids
     assert not owned._waiting
 
 

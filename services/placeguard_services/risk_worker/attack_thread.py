@@ -1,19 +1,23 @@
 """The attacks, run beside the stream on snapshots and under a CPU budget."""
 
+import ctypes
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import polars as pl
 from redis.exceptions import RedisClusterException, RedisError
 
-from placeguard.privacy.history import History
+from placeguard.privacy.history import History, codes_of
+from placeguard.privacy.numbering import Numbering
 from placeguard.privacy.protocol import identifiability
 from placeguard.privacy.report import Estimates
+from placeguard.privacy.traces import Codes
 from placeguard.settings.risk import RiskSettings
 from placeguard.store.context import ContextStore
 from placeguard_services.risk_worker.follower import Follower
@@ -21,7 +25,7 @@ from placeguard_services.risk_worker.follower import Follower
 _GLANCE_SECONDS = 0.05
 _LONGEST_STEP_SECONDS = 5
 """Only the first run after an install takes longer, to compile, and that need not be slept off."""
-_FRIENDS_A_STEP = 50_000
+_IDS_A_STEP = 100_000
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +35,19 @@ class Attacked:
     state: str
     graph_version: object
     estimates: Estimates
+
+
+@dataclass(frozen=True)
+class _Friends:
+    """Every region's friendships, as pairs of indexes into `ids`: a quarter of the memory."""
+
+    ids: pl.Series
+    pairs: Codes
+
+    def among(self, user_ids: pl.Series) -> Codes:
+        code = codes_of(self.ids, user_ids)
+        pairs: Codes = code[self.pairs[(code >= 0)[self.pairs].all(axis=1)]]
+        return pairs
 
 
 class _AbandonedError(Exception):
@@ -83,12 +100,14 @@ class AttackThread(threading.Thread):
         requests, self._rested = self._requests, time.monotonic()
         graph, finished = self._context.graph_version(), True
         if due := [follower for follower in self._owned() if self._outdated(follower, graph)]:
-            friends = pl.concat(self._read_friends())
+            friends = self._read_friends()
             for follower in due:
                 try:
                     self._attack(follower, friends, graph)
                 except _AbandonedError:
                     finished = False
+            del friends
+            _return_freed_memory()
         if finished and all(follower.state for follower in self._owned()):
             self._answered = requests
         self._next_round = time.monotonic() + self._settings.attack_seconds
@@ -97,15 +116,16 @@ class AttackThread(threading.Thread):
         last, state = self.results.get(follower), follower.state
         return bool(state) and (not last or (last.state, last.graph_version) != (state, graph))
 
-    def _read_friends(self) -> Iterator[pl.DataFrame]:
-        schema = {"user_id": pl.String, "friend_id": pl.String}
-        yield pl.DataFrame(schema=schema)
-        pairs = self._context.friendships()
-        while step := list(islice(pairs, _FRIENDS_A_STEP)):
-            yield pl.DataFrame(step, schema=schema, orient="row")
+    def _read_friends(self) -> _Friends:
+        numbering, parts = Numbering(), [np.zeros(0, np.int32)]
+        ends = chain.from_iterable(self._context.friendships())
+        while step := list(islice(ends, _IDS_A_STEP)):
+            parts.append(numbering.assign(step))
             self._rest()
+        ids = pl.Series(numbering.ids, dtype=pl.String)
+        return _Friends(ids, np.concatenate(parts).reshape(-1, 2))
 
-    def _attack(self, follower: Follower, friends: pl.DataFrame, graph: object) -> None:
+    def _attack(self, follower: Follower, friends: _Friends, graph: object) -> None:
         def pace(stage: str, done: int, total: int) -> None:
             if follower not in self._owned():
                 raise _AbandonedError
@@ -113,6 +133,7 @@ class AttackThread(threading.Thread):
 
         pace("", 0, 1)
         state, history = self._history(follower, friends)
+        _return_freed_memory()
         settings = self._settings
         found = identifiability(
             history,
@@ -124,16 +145,17 @@ class AttackThread(threading.Thread):
         self.results[follower] = Attacked(state, graph, found.estimates)
         self._rest()
 
-    def _history(self, follower: Follower, friends: pl.DataFrame) -> tuple[str, History]:
+    def _history(self, follower: Follower, friends: _Friends) -> tuple[str, History]:
         if not (taken := follower.snapshot()):
             raise _AbandonedError
         state, (user_ids, place_ids, rows) = taken
+        users = pl.Series(user_ids, dtype=pl.String)
         return state, History.from_codes(
             follower.region,
-            user_ids,
+            users,
             place_ids,
             **rows._asdict(),
-            friends=friends,
+            friends=friends.among(users),
             more_than=self._settings.min_checkins - 1,
         )
 
@@ -144,3 +166,9 @@ class AttackThread(threading.Thread):
         if self._stopping.wait(worked * (1 / share - 1)):
             raise _AbandonedError
         self._rested = time.monotonic()
+
+
+def _return_freed_memory() -> None:
+    """glibc would keep a quarter of a GiB that a round frees at a million users."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

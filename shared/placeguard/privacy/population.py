@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -78,10 +79,12 @@ class Population:
         return self._histograms.census()
 
     def snapshot(self) -> Snapshot:
-        rows = self._checkins.rows
-        member = (self._histograms.checkins() >= self.min_checkins)[rows.user]
-        copy = Rows._make(column[member] for column in rows)
-        return Snapshot(self._users.ids.copy(), self._places.ids.copy(), copy)
+        rows, member = self._checkins.rows, self._histograms.checkins() >= self.min_checkins
+        theirs = member[rows.user]
+        copy = Rows._make(column[theirs] for column in rows)
+        number = np.cumsum(member, dtype=np.int32) - 1
+        user_ids = list(compress(self._users.ids, member.tolist()))
+        return Snapshot(user_ids, self._places.ids.copy(), copy._replace(user=number[copy.user]))
 
     def _remove(
         self, user: NDArray[np.int32], place: NDArray[np.int32], time: NDArray[np.int64]
