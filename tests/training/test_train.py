@@ -126,6 +126,12 @@ def test_history_follows_time_and_not_the_order_of_the_file(write_lines):
     assert column(found, "earlier_tips")[-1] == 3
 
 
+def test_spam_whose_text_was_replaced_gets_one_warning():
+    rows = [t if t["label"] == "non_spam" else t | {"text": "REMOVED"} for t in tips(range(120))]
+    (warning,) = examples_of(rows).warnings
+    assert warning.startswith("the text all but gives the label away, by words,")
+
+
 def test_a_repeated_tip_counts_once_with_its_last_label(write_lines):
     rows = tips(range(20))
     examples = examples_of(write_lines([*rows, rows[1], rows[0] | {"label": "pollution"}]))
@@ -139,6 +145,8 @@ def test_an_unknown_label_is_reported_with_the_known_ones(write_lines):
     assert any("bad_mouthing" in warning for warning in examples.warnings)
     with pytest.raises(PlaceguardError, match="bad_mouthing"):
         examples_of(write_lines([tip | {"label": "rubbish"} for tip in rows]))
+    with pytest.raises(PlaceguardError, match=r"one label.*10 left out.*bad_mouthing"):
+        examples_of(write_lines(rows[::2] + [tip | {"label": "spam"} for tip in rows[1::2]]))
 
 
 def test_what_cannot_be_trained_is_refused_and_writes_nothing(table, write_lines, tmp_path):

@@ -114,7 +114,7 @@ def gather(
     classes = np.array([LABELS.index(label) for label in labels], np.intp)
     by_user = any(user_ids) and len(number) >= FOLDS
     examples = Examples(names, table, text, classes, users, by_user, warnings)
-    _require_enough(examples)
+    _require_enough(examples, loaded.rejected if loaded else [])
     if any(user_ids) and not by_user:
         warnings.append(
             f"with fewer than {FOLDS} users, a user's tips are on both sides of each split:"
@@ -142,9 +142,13 @@ def _columns(names: list[str], wanted: Collection[str]) -> list[int]:
     return [at for at, name in enumerate(names) if name in wanted or group_of(name) in wanted]
 
 
-def _require_enough(examples: Examples) -> None:
+def _require_enough(examples: Examples, rejected: list[files.BadRow]) -> None:
     counts = examples.counts()
     found = ", ".join(f"{count:,} {label}" for label, count in counts.items()) or "none"
+    if rejected:
+        found += (
+            f"; {len(rejected):,} left out, as on line {rejected[0].line}: {rejected[0].detail}"
+        )
     if len(counts) == 1:
         raise PlaceguardError(
             f"all tips have one label ({found}): add tips of another, so that there is"
@@ -171,14 +175,23 @@ def _scarcity(examples: Examples) -> list[str]:
 
 
 def _leaks(examples: Examples) -> list[str]:
-    leaks = find_leaks(examples.table, examples.classes)
+    found = find_leaks(examples.table, examples.classes)
+    leaks = {examples.names[leak.column]: leak for leak in found}
+    # New tips do have what is measured from their text, so leaving that out is seldom the cure.
+    measured = [] if examples.text is None else [column.name for column in TEXT_COLUMNS]
+    of_text = [name for name in measured if leaks.pop(name, None)]
     notes = [
-        f"{examples.names[leak.column]} all but gives the label away: it is"
+        f"{name} all but gives the label away: it is"
         f" {'missing' if np.isnan(leak.value) else format(leak.value, 'g')} in {leak.tips:,}"
         f" {leak.label} tips and {leak.others:,} others. If new tips will not look like that,"
-        f" use --without {examples.names[leak.column]}"
-        for leak in leaks[:_MOST_LEAKS_NAMED]
+        f" use --without {name}"
+        for name, leak in list(leaks.items())[:_MOST_LEAKS_NAMED]
     ]
-    if rest := [examples.names[leak.column] for leak in leaks[_MOST_LEAKS_NAMED:]]:
+    if rest := list(leaks)[_MOST_LEAKS_NAMED:]:
         notes.append(f"these give the label away too: {','.join(rest)}")
+    if of_text:
+        notes.append(
+            f"the text all but gives the label away, by {', '.join(of_text)}: check that these tips"
+            " are as they were posted, and as varied as new ones will be"
+        )
     return notes
