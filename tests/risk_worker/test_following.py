@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from redis.exceptions import ConnectionError as RedisConnectionError
 
 from placeguard.events import CheckIn, Erasure
+from placeguard.regions import EVERYWHERE
 from placeguard.store.personal_data import PersonalData
 from placeguard.store.profiles import ProfileStore
 from placeguard.store.risk import RiskStore
@@ -130,6 +131,18 @@ def test_worker_waits_until_the_histograms_are_built(make_rig):
     assert_counts(rig, [])
     assert rig.metric("population_users", region="city") == 0
     assert "No check-in lies in city" in rig.reports[-1].warnings[0]
+
+
+def test_regions_that_differ_from_the_updaters_are_named_as_the_cause_once(make_rig, caplog):
+    rig = make_rig()
+    rig.profiles.begin_rebuild()
+    rig.start()
+    rig.tick(30)
+    assert not caplog.records
+
+    ProfileStore(rig.database, [EVERYWHERE]).begin_rebuild()
+    rig.tick(60)
+    assert ["the same --region" in message for message in caplog.messages] == [True]
 
 
 def test_region_that_moves_away_leaves_no_gauge(make_rig, checkins):

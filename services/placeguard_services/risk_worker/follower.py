@@ -4,6 +4,7 @@ import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 
 from placeguard.privacy.population import Population, Snapshot
@@ -84,7 +85,7 @@ class Follower:
         for shard in sorted(self._unread):
             # The head is older than all that is read, so the updates after it mend any torn read.
             self._heads[shard] = self._stored_heads[shard]
-            for page in self._profiles.read(self.region.name, shard):
+            for page in _read_ahead(self._profiles.read(self.region.name, shard)):
                 self.population.add(page.user_id, page.place_id, page.time, page.lat, page.lon)
                 yield
             self._unread.remove(shard)
@@ -138,3 +139,12 @@ class Follower:
             if now - arrived < WAIT_SECONDS and self._waiting_checkins <= MAX_WAITING_CHECKINS:
                 break
             self._take(*oldest)
+
+
+def _read_ahead(pages: Iterator[CheckInColumns]) -> Iterator[CheckInColumns]:
+    """Have Redis make the next page while this one is counted: each takes about as long."""
+    with ThreadPoolExecutor(1, "reading") as reader:
+        coming = reader.submit(next, pages, None)
+        while page := coming.result():
+            coming = reader.submit(next, pages, None)
+            yield page

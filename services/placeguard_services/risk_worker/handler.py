@@ -1,5 +1,6 @@
 """The risk worker: follows each region that it owns, and reports how identifiable its users are."""
 
+import logging
 import math
 import signal
 import time
@@ -14,7 +15,7 @@ from placeguard.privacy.report import RegionReport, RiskReport
 from placeguard.privacy.summary import region_report, region_warnings
 from placeguard.regions import Region
 from placeguard.store.context import ContextStore
-from placeguard.store.profiles import ProfileStore
+from placeguard.store.profiles import ProfileStore, stored_regions
 from placeguard.store.risk import RiskStore
 from placeguard.store.updates import region_partition
 from placeguard.stream.handler import Batch, Handler, Resources
@@ -28,6 +29,10 @@ _LOAD_SECONDS = 0.25
 _CHECK_SECONDS = 1.0
 _CHECKS_A_SECOND = 50
 """With more regions than this, each is compared with Redis, and reported, less often."""
+_PATIENCE_SECONDS = 10.0
+"""How long a profile updater that starts at the same time may take to state its regions."""
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -55,6 +60,7 @@ class RiskWorker(Handler):
         self._assigned: list[Region] = []
         self._owned: dict[str, _Owned] = {}
         self._built, self._built_asked_at = False, -math.inf
+        self._complain_at: float | None = None
         self._metrics = RiskMetrics(resources.registry, self._reports)
         self._attacks = AttackThread(
             self._settings, self._followers, ContextStore(resources.database)
@@ -90,7 +96,9 @@ class RiskWorker(Handler):
             self._built, self._built_asked_at = self._profiles.built(), now
         if not self._built:
             self._owned = {}
+            self._explain_wait(now)
             return []
+        self._complain_at = None
         self._load(now)
         pause = max(_CHECK_SECONDS, len(self._owned) / _CHECKS_A_SECOND)
         for owned in self._owned.values():
@@ -111,6 +119,20 @@ class RiskWorker(Handler):
 
     def _reports(self) -> dict[str, RegionReport]:
         return {name: owned.report for name, owned in self._owned.copy().items() if owned.report}
+
+    def _explain_wait(self, now: float) -> None:
+        """Say once if the wait is not for a rebuild, and so will not end by itself."""
+        if self._complain_at is None:
+            self._complain_at = now + _PATIENCE_SECONDS
+        if now < self._complain_at:
+            return
+        self._complain_at = now + _PATIENCE_SECONDS
+        if stored_regions(self.resources.database) != self.resources.settings.parsed_regions:
+            log.error(
+                "No profile updater counts for this worker's regions, so it cannot report; "
+                "run one, and give both the same --region options"
+            )
+            self._complain_at = math.inf
 
     def _load(self, now: float) -> None:
         """One region after another, so that each reports as early as it can."""
