@@ -20,9 +20,12 @@ LINK = re.compile(r"http://\S+/sign-in\S+")
 def photograph(link: str) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium())
-        page = browser.new_page(viewport={"width": 1280, "height": 800})
+        page = browser.new_page(viewport={"width": 1280, "height": 760})
         page.goto(link)
-        while not page.locator("#copies li").nth(2).count():
+        with page.expect_navigation():
+            page.get_by_role("link", name="Local marketing").click()
+        # A tip that ends in dots would look cut off.
+        while page.locator("#copies li").count() < 3 or "..." in page.inner_text("#text"):
             with page.expect_navigation():
                 page.keyboard.press("a")
         page.screenshot(path=HERE / "queue.png")

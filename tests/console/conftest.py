@@ -21,13 +21,13 @@ UNUSED_TLS = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 class Console(ExitStack):
     """A console on a port of its own, with real Kafka and Redis, and a classifier to fill it."""
 
-    def __init__(self, app, url, settings, publisher):
+    def __init__(self, app, url, settings, publisher, link):
         super().__init__()
         self.url = url
         self.rig = Rig(settings)
         self.callback(self.rig.worker.close)
         self.database = self.rig.database
-        self.backend = app.state.backend = Backend(settings, self.database, publisher, None)
+        self.backend = app.state.backend = Backend(settings, self.database, publisher, link)
         self.callback(self.backend.close)
 
     def client(self, **headers):
@@ -75,10 +75,10 @@ def start_console(served, make_settings):
     app, url, publisher = served
     with ExitStack() as consoles:
 
-        def start(console=(), **options):
+        def start(console=(), link=None, **options):
             own = {"redis_shards": 4, "console": {"tokens": TOKENS, **dict(console)}}
             settings = make_settings(**own | options)
-            return consoles.enter_context(Console(app, url, settings, publisher))
+            return consoles.enter_context(Console(app, url, settings, publisher, link))
 
         yield start
 

@@ -4,7 +4,9 @@ import re
 import pytest
 
 from placeguard.errors import PlaceguardError
+from placeguard.local.redis import LocalRedis
 from placeguard.settings import load_settings
+from placeguard.settings.console import Token
 from placeguard_services.console.reading import Reader
 from tests.console.samples import ROLES, TOKENS, abusive, secret
 
@@ -107,8 +109,18 @@ def test_sign_in_leads_only_to_our_own_pages(console):
         assert response.status_code == status
 
 
-def test_a_lasting_token_does_not_work_in_an_address(console):
-    assert console.client().get("/sign-in", params={"token": secret("first")}).status_code == 401
+def test_only_the_links_token_works_in_an_address(start_console):
+    client = start_console(link=Token.model_validate(f"local:risk:{secret('link')}")).client()
+    assert client.get("/sign-in", params={"token": secret("first")}).status_code == 401
+    page = client.get("/sign-in", params={"token": secret("link")}, follow_redirects=True)
+    assert (page.status_code, page.url.path) == (200, "/risk")
+
+
+def test_without_redis_the_console_is_alive_but_not_ready(start_console, tmp_path):
+    with LocalRedis(tmp_path) as redis:
+        client, _ = start_console(redis=redis.url).browser("first")
+    paths = ("/healthz", "/readyz", "/queue", "/api/queue")
+    assert [client.get(path).status_code for path in paths] == [200, 503, 503, 503]
 
 
 def test_the_cookie_is_secure_when_the_browser_came_over_https(console):

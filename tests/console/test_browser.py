@@ -25,6 +25,7 @@ def page():
         browser = playwright.chromium.launch(executable_path=path)
         page = browser.new_page()
         page.set_default_timeout(120_000)
+        expect.set_options(timeout=30_000)
         yield page
 
 
@@ -39,7 +40,7 @@ def sign_in(page, name):
 
 
 def fits_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 700})
+    page.set_viewport_size({"width": 320, "height": 700})
     fits = page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
     page.set_viewport_size({"width": 1280, "height": 800})
     return fits

@@ -45,10 +45,10 @@ def look_up(console, user_id):
 @pytest.mark.parametrize(
     ("stored", "words"),
     [
-        (None, "has not reported on all yet"),
-        (report(users=0), "Nobody in all has enough"),
+        (None, "No risk has been measured yet"),
+        (report(users=0), "Nobody has enough"),
         (report(), "have not finished yet"),
-        (report(random=0.2, later=0.315), "identifies 31.5% of the 400 users in all"),
+        (report(random=0.2, later=0.315), "identifies 31.5% of the 400 users."),
         (report(random=0.0), "identifies 0.0%"),
     ],
 )

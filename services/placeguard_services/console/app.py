@@ -16,7 +16,7 @@ from placeguard.events import MAX_EVENT_BYTES
 from placeguard.reports.page import CHART_STYLES
 from placeguard.stream.engine import KafkaOutageError
 from placeguard_services.console import api
-from placeguard_services.console.backend import Backend, is_api
+from placeguard_services.console.backend import Backend, Console, is_api
 from placeguard_services.console.guard import Guard
 from placeguard_services.console.openapi import Problem, answer
 from placeguard_services.console.pages import frame, moderation, reference, risk, sign_in
@@ -47,9 +47,9 @@ def create_app(backend: Backend) -> FastAPI:
         return PlainTextResponse("ok\n")
 
     @app.get("/readyz", include_in_schema=False)
-    def ready() -> Response:
+    def ready(console: Console) -> Response:
         try:
-            backend.database.client.ping()
+            console.database.client.ping()
         except (RedisError, RedisClusterException):
             return PlainTextResponse("Redis does not answer\n", 503)
         return PlainTextResponse("ok\n")

@@ -1,9 +1,8 @@
 """Reading the queue, hidden tips, the decision log and one tip's surroundings."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from fastapi import HTTPException
 
@@ -32,11 +31,9 @@ class Search:
 
 
 class Reader:
-    """It remembers places, so make one for each request."""
-
     def __init__(self, database: Database) -> None:
         self._store = ReviewStore(database)
-        self._place = lru_cache(maxsize=10_000)(ContextStore(database).place)
+        self._context = ContextStore(database)
 
     def find(self, tip_id: str) -> Entry:
         if entry := self._store.tip(tip_id):
@@ -58,7 +55,9 @@ class Reader:
 
     def log(self, search: Search, limit: int, after: str) -> views.Decisions:
         page = self._store.log(search.text, search.moderator.strip(), search.label, limit, after)
-        return views.Decisions([self._decision(*item) for item in page.items], page.after or None)
+        tips = self.describe([item.entry for item in page.items])
+        decisions = [_decision(*item, tip) for item, tip in zip(page.items, tips, strict=True)]
+        return views.Decisions(decisions, page.after or None)
 
     def whole_log(self, search: Search) -> Iterator[list[views.Decision]]:
         after: str | None = ""
@@ -69,20 +68,21 @@ class Reader:
 
     def review(self, entry: Entry) -> views.Review:
         label, now = entry.label, times.now()
-        place = self._place(label.place_id) if label.place_id else None
+        place = self._context.place(label.place_id) if label.place_id else None
         written = (
             self._store.by_author(label.user_id, _SHOWN_BY_AUTHOR + 1) if label.user_id else []
         )
         others = [other for other in written if other.label.tip_id != label.tip_id]
         copies, more = self.copies(entry, SHOWN_COPIES)
+        tip = views.describe(entry, place.name if place else None)
         return views.Review(
-            self._describe(entry),
+            tip,
             views.Place(place.name, place.rating, place.tips, place.thumbs_up, place.thumbs_down)
             if place
             else None,
             self.describe(others[:_SHOWN_BY_AUTHOR]),
             views.Copies(self.describe(copies), more, now),
-            [self._decision(verdict, entry) for verdict in reversed(entry.verdicts)],
+            [_decision(verdict, entry, tip) for verdict in reversed(entry.verdicts)],
         )
 
     def copies(self, entry: Entry, limit: int) -> tuple[list[Entry], bool]:
@@ -97,22 +97,21 @@ class Reader:
         ]
         return copies[:limit], bool(page.after) or len(copies) > limit
 
-    def describe(self, entries: Iterable[Entry]) -> list[views.Tip]:
-        return list(map(self._describe, entries))
+    def describe(self, entries: Sequence[Entry]) -> list[views.Tip]:
+        ids = {entry.label.place_id for entry in entries if entry.label.place_id}
+        names = {id_: place.name for id_ in ids if (place := self._context.place(id_))}
+        return [views.describe(entry, names.get(entry.label.place_id or "")) for entry in entries]
 
-    def _describe(self, entry: Entry) -> views.Tip:
-        place = self._place(entry.label.place_id) if entry.label.place_id else None
-        return views.describe(entry, place.name if place else None)
 
-    def _decision(self, verdict: Verdict, entry: Entry) -> views.Decision:
-        return views.Decision(
-            time=times.to_rfc3339(verdict.time),
-            moderator=verdict.moderator,
-            label=verdict.label,
-            action=action_of(verdict) if verdict.label else None,
-            tip=self._describe(entry),
-            edited_since=verdict not in entry.verdicts,
-        )
+def _decision(verdict: Verdict, entry: Entry, tip: views.Tip) -> views.Decision:
+    return views.Decision(
+        time=times.to_rfc3339(verdict.time),
+        moderator=verdict.moderator,
+        label=verdict.label,
+        action=action_of(verdict) if verdict.label else None,
+        tip=tip,
+        edited_since=verdict not in entry.verdicts,
+    )
 
 
 def _words(text: str) -> set[str]:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from placeguard import times
 from placeguard.privacy.holdout import HELD_OUT
 from placeguard.privacy.report import SPLITS, Estimate, RegionReport, RiskReport, Split
+from placeguard.regions import EVERYWHERE
 from placeguard.reports.charts import Axis, Series, line_chart
 from placeguard.reports.page import percent
 from placeguard.store.database import Database
@@ -65,16 +66,17 @@ def worst(report: RegionReport) -> Estimate | None:
 
 
 def _headline(name: str, report: RegionReport | None) -> str:
+    where = "" if name == EVERYWHERE.name else f" in {name}"
     if not report:
-        return f"The risk worker has not reported on {name} yet."
+        return f"No risk has been measured{where} yet."
     if not report.users:
-        return f"Nobody in {name} has enough check-ins to be measured yet."
+        return f"Nobody{where} has enough check-ins to be measured yet."
     users = f"{report.users:,} user{'' if report.users == 1 else 's'}"
     if not (estimate := worst(report)):
-        return f"The first attacks on the {users} in {name} have not finished yet."
+        return f"The first attacks on the {users}{where} have not finished yet."
     return (
         f"With {HELD_OUT} leaked check-ins, an attacker identifies "
-        f"{percent(estimate.accuracy)} of the {users} in {name}."
+        f"{percent(estimate.accuracy)} of the {users}{where}."
     )
 
 
