@@ -20,12 +20,14 @@ class Visits:
 
     def __init__(self, profiles: Traces, keys: Integers, dtype: DTypeLike = np.float64) -> None:
         """`keys` holds one for each of the profiles' check-ins."""
-        pairs = (keys % KEYS) << 32
+        pairs = keys % KEYS
+        pairs <<= 32
         pairs |= profiles.user
         pairs.sort()
         pairs, bounds = _runs(pairs)
         counts = np.diff(bounds).astype(dtype)
-        self.keys, rows = _runs(pairs >> 32)
+        keys, rows = _runs(pairs >> 32)
+        self.keys = keys.astype(np.int32)
         # The last row stays empty, and stands for every key that nobody has visited.
         self.table = csr_array(
             (counts, pairs.astype(np.int32), np.append(rows, len(pairs)).astype(np.int32)),
@@ -33,9 +35,9 @@ class Visits:
         )
 
     def rows(self, keys: Integers) -> Integers:
-        keys = keys % KEYS
-        rows = np.searchsorted(self.keys, keys)
-        return np.where(self.keys.take(rows, mode="clip") == keys, rows, len(self.keys))
+        wanted = (keys % KEYS).astype(np.int32)
+        rows = np.searchsorted(self.keys, wanted)
+        return np.where(self.keys.take(rows, mode="clip") == wanted, rows, len(self.keys))
 
 
 def sum_rows(table: csr_array, rows: Integers, starts: Integers, scale: Reals | None = None) -> Any:

@@ -14,7 +14,7 @@ from placeguard.privacy.attacks.ranking import Scored, blocks
 from placeguard.privacy.holdout import HELD_OUT, Profiles
 from placeguard.privacy.traces import Floats, Integers, Singles, Traces
 
-SHORTLIST = 16
+SHORTLIST = 32
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Fused:
         return scores
 
     def shortlist(
-        self, leaks: Traces, weights: Weights
+        self, leaks: Traces, weights: Weights, length: int = SHORTLIST
     ) -> tuple[Singles, Integers, NDArray[np.bool_], Shortlists]:
         """Everyone's screened score, the best candidates, which of those count, and their details.
 
@@ -64,7 +64,7 @@ class Fused:
         size, leak = int(leaks.lengths[0]), np.arange(len(leaks))[:, None]
         clues = list(self.screen.clues(leaks))
         scores = self._screened(clues, leaks, weights)
-        length = min(SHORTLIST * (2 if size == 1 else 1), self.users - 1)
+        length = min(length, self.users - 1)
         order = np.argpartition(-scores, length, axis=1)
         best, left_out = order[:, :length], order[:, length : length + 1]
         screened = scores[leak, best]

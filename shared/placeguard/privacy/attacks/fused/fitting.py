@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import logsumexp
 
-from placeguard.privacy.attacks.fused.attack import Fused, Weights
+from placeguard.privacy.attacks.fused.attack import SHORTLIST, Fused, Weights
 from placeguard.privacy.attacks.fused.logit import fit_logit
 from placeguard.privacy.attacks.fused.ranker import Lesson, Ranker, Shortlists
 from placeguard.privacy.attacks.fused.screening import CLUES, by_likeness
@@ -115,9 +115,11 @@ def _lesson(
 ) -> tuple[Lesson, Integers]:
     """The shortlists that hold their leak's owner, and those owners."""
     parts, truth = [], []
+    # Evidence costs more for longer leaks, and they seldom leave their owner far down the list.
+    length = SHORTLIST if leaks.lengths[0] == 1 else SHORTLIST // 2
     for at, block in blocks(leaks, fused.users):
         pause()
-        _, best, _, lists = fused.shortlist(block, weights)
+        _, best, _, lists = fused.shortlist(block, weights, length)
         truth.append(best == owners[at, None])
         parts.append(lists[truth[-1].any(axis=1)])
     found, position = np.nonzero(np.concatenate(truth))

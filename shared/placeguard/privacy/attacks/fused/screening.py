@@ -116,10 +116,8 @@ def _habit_keys(traces: Traces) -> Iterator[tuple[Integers, float]]:
     place = traces.place.astype(np.int64)
     yield from ((place, _LOOSE), (place, _STRICT))
     yield place * SLOTS + traces.slot, _STRICT
-    points = to_points(traces.lat, traces.lon)
     for side in _CELLS_KM:
-        yield to_cells(points, side), _LOOSE
-    del points
+        yield to_cells(to_points(traces.lat, traces.lon), side), _LOOSE
     for period in _PERIODS:
         yield traces.time // period, _LOOSE
 
