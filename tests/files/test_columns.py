@@ -165,3 +165,9 @@ def test_a_row_of_data_is_not_taken_for_the_header(saved):
         read_tips(saved("id,kind,opinion\nt1,review,Good\nt2,review,Bad\n"))
     places = read_places(saved("a\tSpot\t40.5\t-74.25\nb\tVenue\t40.5\t-74.25\n")).rows
     assert [place.name for place in places] == ["Spot", "Venue"]
+
+
+def test_plain_lines_are_whole_tips(saved):
+    texts = ["Great pizza", "Call 555 0100, now", "Open 24h, daily"]
+    tips = read_tips(saved("\n".join(texts)), columns("text=1")).rows
+    assert [tip.text for tip in tips] == texts

@@ -9,6 +9,7 @@ import tarfile
 import zipfile
 from datetime import UTC, datetime
 
+import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
@@ -144,6 +145,7 @@ def test_events_keep_times_so_early_that_they_look_like_seconds():
 def test_strings_are_tips_and_pairs_are_friends():
     assert [tip.text for tip in read_tips(["Good", "Bad"]).rows] == ["Good", "Bad"]
     assert read_friends([(2, 1), ("1", "2"), (3, 3)]).rows.rows() == [("1", "2")]
+    assert read_friends(pl.DataFrame({"a": [2], "b": [1]})).rows.rows() == [("1", "2")]
     assert read_tips([]).rows == []
 
 
@@ -210,3 +212,12 @@ def test_limits_hold_before_and_after_unpacking(saved, monkeypatch):
     monkeypatch.setattr(stored, "MAX_BYTES", 10)
     with pytest.raises(PlaceguardError, match="split it"):
         read_checkins(saved(CSV))
+
+
+def test_a_pandas_frame_gives_the_same_checkins():
+    frame = pd.DataFrame(DATED.to_dicts())
+    naive = frame.assign(time=frame["time"].dt.tz_localize(None).astype("datetime64[s]"))
+    for each in (frame, naive.convert_dtypes(), frame.set_index("user_id")):
+        assert read_checkins(each).rows.rows() == EXPECTED
+    gaps = pd.DataFrame({"user": [1, None], "text": ["Good", "Bad"]})
+    assert [tip.user_id for tip in read_tips(gaps).rows] == ["1", None]

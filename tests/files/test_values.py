@@ -129,3 +129,21 @@ def test_gaps_and_whole_numbers_as_pandas_and_databases_write_them(saved):
     tips = read_tips(saved("user,time,text\n12.0,,NA\nNULL,NaN,None\n\\N,n/a, ? \n")).rows
     found = [(tip.user_id, tip.time, tip.text) for tip in tips]
     assert found == [("12", None, "NA"), (None, None, "None"), (None, None, " ? ")]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("text,date,clock\nGood,2024-01-31,18:30", "no time of day; give --column time=3"),
+        ("text,date,time\nGood,2024-01-31,1830", "line 2: the time is not"),
+    ],
+)
+def test_a_time_of_day_is_never_dropped_or_taken_for_an_epoch(saved, text, message):
+    with pytest.raises(PlaceguardError, match=message):
+        read_tips(saved(text))
+
+
+@pytest.mark.parametrize(("offset", "warnings"), [("", 1), ("Z", 0), ("-03:00", 0)])
+def test_a_column_of_zones_beside_bare_times_is_pointed_out(saved, offset, warnings):
+    loaded = read_tips(saved(f"text,time,timezone\nGood,2024-01-31T18:30:00{offset},Brazil/East"))
+    assert sum("--timezone" in warning for warning in loaded.warnings) == warnings

@@ -27,7 +27,7 @@ _LOOKS = {"time": _MOMENT.search, "x": _COORDINATE.fullmatch, "y": _COORDINATE.f
 
 class Header(NamedTuple):
     score: float
-    """For choosing among separators and sheets. A header outscores any layout without one."""
+    """For choosing among separators and sheets. Over 1 for a header; at most 1 without one."""
     first_row: int
     """The index of the first row of data."""
     names: list[str]
@@ -122,7 +122,8 @@ class ColumnFinder:
                 best = Header(score, index + 1, list(row), columns)
         if best:
             return best._replace(columns=self.match(best.names))
-        return self._headerless(body, width) if body else None
+        evenness = Counter(len(row) for _, row in filled).most_common(1)[0][1] / len(filled)
+        return self._headerless(body, width, evenness) if body else None
 
     def failure(self, head: Sequence[Row]) -> PlaceguardError:
         """Say what the likeliest header lacks."""
@@ -141,7 +142,7 @@ class ColumnFinder:
             + f"; give its name or number with --column {prefix}{missing[0]}=COLUMN"
         )
 
-    def _headerless(self, body: list[tuple[int, Row]], width: int) -> Header | None:
+    def _headerless(self, body: list[tuple[int, Row]], width: int, score: float) -> Header | None:
         rows = [row for _, row in body]
         if self._numbered:
             columns, lat_first = dict(self._numbered), False
@@ -152,12 +153,12 @@ class ColumnFinder:
             lat_first = shape.published
         else:
             return None
-        named = width > 1 and not _holds_data(rows[0]) and self._match(rows[0], strict=False)[1]
-        titled = named or _is_unknown_header(rows)
+        named = not _holds_data(rows[0]) and self._match(rows[0], strict=False)[1]
+        titled = width > 1 and (named or _is_unknown_header(rows))
         if titled and not self._numbered and width > 2:
             return None
         names = [f"column {index + 1}" for index in range(width)]
-        return Header(0, body[0][0] + bool(titled), names, columns, lat_first)
+        return Header(score, body[0][0] + bool(titled), names, columns, lat_first)
 
     def _match(self, names: Row, *, strict: bool) -> tuple[dict[str, int], float]:
         columns = {field: index for field, index in self._numbered.items() if index < len(names)}

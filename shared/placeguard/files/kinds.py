@@ -37,7 +37,7 @@ _PLACE = (
 _TIME = {
     "time": "time timestamp datetime checkintime utctime utctimestamp utcdatetime timeutc "
     "timestamputc datetimeutc checkedinat createdat created postedat visitedat eventtime ts epoch "
-    "unixtime timestampms timems datahora hora",
+    "unixtime timestampms timems datahora hora timeofday",
     "date": "date checkindate day data",
 }
 _POSITION = {

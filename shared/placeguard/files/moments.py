@@ -10,7 +10,9 @@ import polars as pl
 from placeguard import times
 from placeguard.errors import PlaceguardError
 from placeguard.events import MAX_TIME_AHEAD
+from placeguard.files.columns import simplify
 from placeguard.files.layout import DateOrder
+from placeguard.files.table import Table
 
 # A column is tried whole against the first of these that suits its first value. The flag says
 # whether the format fixes the zone. Polars is several times quicker on those of fixed length.
@@ -34,16 +36,49 @@ _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|t
 _ENGLISH = "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"
 _PORTUGUESE = "jan", "fev", "mar", "abr", "mai", "jun", "jul", "ago", "set", "out", "nov", "dez"
 _MONTHS = {name: n for names in (_ENGLISH, _PORTUGUESE) for n, name in enumerate(names, 1)}
+_ZONE_NAME = re.compile("timezone|tz|utcoffset")
 _EPOCH_DAY = date(1970, 1, 1).toordinal()
 _SPREADSHEET_DAY_OF_1970 = 25_569
 _SPREADSHEET_DAYS = 30_000, 60_000
 _FAR = 2**53
 
 
-def join(day: pl.Series, clock: pl.Series) -> pl.Series | None:
+def time_cells(table: Table) -> tuple[str, pl.Series]:
+    """The name and the cells of the times, from one column or from a date's and a time's."""
+    found = [table.columns[field] for field in ("time", "date") if field in table.columns]
+    filled = [(table.names[i], table.cells[i]) for i in found if table.cells[i].count()]
+    if not filled:
+        return "", pl.repeat(None, len(table.lines), dtype=pl.String, eager=True)
+    name, cells = filled[0]
+    if len(filled) == 2 and (joined := _join(filled[1][1], cells)) is not None:
+        return name, joined
+    if "time" not in table.columns and not re.search(r"\d:\d\d|\d{9}", _first(cells)):
+        for index, other in enumerate(table.cells):
+            if index not in table.columns.values() and re.match(r"\d\d?:\d\d", _first(other)):
+                raise PlaceguardError(
+                    f"{name!r} has no time of day; give --column time={index + 1} to add column "
+                    f"{table.names[index]!r}, or --column time={found[0] + 1} to do without"
+                )
+    return name, cells
+
+
+def ignored_zones(table: Table, cells: pl.Series) -> str | None:
+    """The name of a column of time zones, if the times carry none themselves."""
+    if re.search(r":\d\d(\.\d+)?( ?[AaPp][Mm])?$", re.sub(r"[-+]\d\d:\d\d$", "Z", _first(cells))):
+        return next((name for name in table.names if _ZONE_NAME.match(simplify(name))), None)
+    return None
+
+
+def _first(cells: pl.Series) -> str:
+    return "".join(cells.drop_nulls().head(1).cast(pl.String)).strip()
+
+
+def _join(day: pl.Series, clock: pl.Series) -> pl.Series | None:
     """One column from a date's and a time's, or None if `clock` is more than times of day."""
     clock = clock.cast(pl.String).str.strip_chars().str.replace(r"^1899-12-3\d |^1904-01-01 ", "")
-    if 2 * clock.str.contains(r"^\d\d?[:h]\d\d").sum() < max(clock.count(), 1):
+    if 2 * clock.str.contains(r"^\d\d?[:h]\d\d|^\d{1,6}([.,]\d+)?\D*$").sum() < max(
+        clock.count(), 1
+    ):
         return None
     day = day.cast(pl.String).str.strip_chars().str.replace(r"[ T]00:00:00(\.0+)?$", "")
     serial = day.cast(pl.Float64, strict=False)

@@ -208,19 +208,21 @@ class Rows:
 
     def _times(self) -> Parsed:
         table, layout = self.table, self.layout
-        field = "date" if "date" in table.columns and not self.cells("time").count() else "time"
-        cells = self.cells(field)
-        if field == "time" and "date" in table.columns:
-            joined = moments.join(self.cells("date"), cells)
-            cells = cells if joined is None else joined
-        name = table.names[table.columns[field]] if field in table.columns else ""
-        zone = "UTC" if "utc" in name.lower() else layout.timezone
+        name, cells = moments.time_cells(table)
+        zone = layout.timezone
+        if "utc" in name.lower():
+            zone = "UTC"
+        elif zone == "UTC" and (zones := moments.ignored_zones(table, cells)):
+            self.warnings.append(
+                f"column {zones!r} is not used, and times were read as UTC; "
+                "if they are local, give --timezone"
+            )
         millis = moments.read_times(
             cells, table.lines, layout.date_order, zone, by_hand=table.typed_by_hand
         )
         detail = "the time is not a date and time such as 2024-01-31T18:00:00Z"
         return millis, [
-            *self._mistyped(field, "a time"),
+            *self._mistyped("time", "a time"),
             Fault(unread(cells, millis), Reason.INVALID_TIME, detail),
             *(Fault(rule.broken_by(millis), rule.reason, rule.detail) for rule in TIME_RULES),
         ]

@@ -5,6 +5,7 @@ import re
 from placeguard.errors import PlaceguardError
 from placeguard.files.columns import ColumnFinder, Header
 from placeguard.files.formats import delimited, grid
+from placeguard.files.kinds import LABELLED
 from placeguard.files.table import Table
 
 _ATTRIBUTE = re.compile(r"""(?im)^[ \t]*@attribute\s+(?:'(.*?)'|"(.*?)"|([^\s{]+))""")
@@ -24,7 +25,7 @@ def read(data: bytes, finder: ColumnFinder) -> Table:
     if re.search(rb"(?m)^\{", body):
         raise PlaceguardError("it is a sparse ARFF file; save it in the dense form")
     names = ["".join(spellings) for spellings in _ATTRIBUTE.findall(head)]
-    if names and not finder.fits(names) and "label" in finder.kind.required:
+    if names and not finder.fits(names) and finder.kind is LABELLED:
         names[-1] = "label"  # Weka's convention.
     header = Header(0, 0, names, finder.match(names))
     body = _SINGLE_QUOTED.sub(_requote, re.sub(rb"(?m)^[ \t]*%.*", b"", body))

@@ -9,6 +9,7 @@ import polars as pl
 from placeguard.errors import PlaceguardError
 from placeguard.files.columns import ColumnFinder
 from placeguard.files.formats.records import LISTED_ITEMS, to_series
+from placeguard.files.kinds import FRIENDS
 from placeguard.files.table import Table
 
 
@@ -28,7 +29,9 @@ def from_pandas(frame: Any, finder: ColumnFinder) -> Table:
         if getattr(column.dtype, "tz", None):
             utc = pl.Series(column.dt.tz_convert(None).to_numpy(dtype="datetime64[us]"))
             cells = utc.dt.replace_time_zone("UTC")
-        elif column.dtype.kind in "Mfiub" and not column.hasnans:
+        elif column.dtype.kind == "M":
+            cells = pl.Series(column.to_numpy(dtype="datetime64[us]"))
+        elif column.dtype.kind in "fiub" and not column.hasnans:
             cells = pl.Series(column.to_numpy())
         else:
             cells = to_series(column.astype(object).where(column.notna(), None).tolist())
@@ -39,6 +42,8 @@ def from_pandas(frame: Any, finder: ColumnFinder) -> Table:
 def from_polars(frame: pl.DataFrame, finder: ColumnFinder) -> Table:
     cells = [flat for column in frame for flat in _flatten(column, column.name)]
     names = [column.name for column in cells]
+    if finder.kind is FRIENDS and len(names) == 2 and not finder.fits(names):
+        names = list(FRIENDS.required)
 
     def quote(rows: list[int]) -> list[str]:
         return [str(row) for row in frame[rows].iter_rows()]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import repeat
+from itertools import repeat, zip_longest
 from types import NoneType
 from typing import Any
 
@@ -12,6 +12,7 @@ import polars as pl
 from placeguard.errors import PlaceguardError
 from placeguard.events import Reason
 from placeguard.files.columns import MAX_COLUMNS, ColumnFinder
+from placeguard.files.kinds import LABELLED
 from placeguard.files.table import Fault, Table
 from placeguard.times import to_rfc3339
 
@@ -19,6 +20,8 @@ LISTED_ITEMS = 2
 """How many items of a list become columns: enough for a position."""
 
 _MAX_DEPTH = 6
+_MAX_MEMBERS = 200
+"""An inner object with more keys than this is keyed by data, and holds no fields."""
 _CHUNK_ROWS = 10_000
 _UNREADABLE = msgspec.DecodeError, RecursionError
 _NESTED = {dict, list}
@@ -31,7 +34,7 @@ Record = dict[str, Any]
 def is_json(data: bytes) -> bool:
     lines = [line for line in map(bytes.strip, data[:100_000].split(b"\n", 20)[:20]) if line]
     objects = sum(line.startswith(b'{"') for line in lines)
-    opens = re.match(rb'\s*(\{\s*["}]|\[\s*[{\]"])', data)
+    opens = re.match(rb'\s*(\{\s*["}]|\[\s*([{}\[\]"]|\d+,))', data)
     return opens is not None or 3 * objects >= len(lines) > 0
 
 
@@ -48,14 +51,16 @@ def from_json(data: bytes, finder: ColumnFinder) -> Table | None:
 
 
 def from_objects(objects: Iterable[Any], finder: ColumnFinder) -> Table | None:
-    """A mapping is taken as columns, a string as a tip's text, a tuple as the required fields."""
+    """A mapping of lists holds columns. A tuple or a lone string holds the required fields."""
     if isinstance(objects, Mapping):
-        if not all(isinstance(column, list | tuple) for column in objects.values()):
-            raise PlaceguardError("give a list of rows, or a mapping from names to lists")
         columns = objects
-        objects = (
-            dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
-        )
+        objects = [columns]
+        if all(isinstance(column, list | tuple) for column in columns.values()):
+            objects = [
+                dict(zip(columns, row, strict=True)) for row in zip_longest(*columns.values())
+            ]
+    elif hasattr(objects, "tolist"):
+        objects = objects.tolist()
 
     def to_record(row: Any) -> Record | None:
         if isinstance(row, msgspec.Struct):
@@ -189,17 +194,24 @@ def _columns(
 ) -> Iterator[tuple[str, list[Any], set[type]]]:
     """Each dotted path that could be a field, with its values and their types."""
     keys = [*records[0], *sorted(set[str]().union(*records) - records[0].keys())]
+    if path and len(keys) > _MAX_MEMBERS:
+        return
     if len(keys) > MAX_COLUMNS:
-        if path:
-            return  # A dictionary keyed by data, not a group of fields.
         raise PlaceguardError(f"it has over {MAX_COLUMNS:,} keys, the most that are read")
+    features = not path and finder.kind is LABELLED
+    known = {key for key in keys if features or finder.knows(f"{path}{key}")}
+    nested = set()
+    if len(known) < len(keys):
+        nested = {k for each in records for k, value in each.items() if type(value) in _NESTED}
     for key in filter(None, keys):
-        name, values = f"{path}{key}", list(map(dict.get, records, repeat(key)))
-        types = set(map(type, values))
-        known = finder.knows(name) or (not path and "label" in finder.kind.required)
-        if known or (len(seen) < MAX_COLUMNS and not path):
+        name = f"{path}{key}"
+        if key in known or not path:
             seen[name] = None
-        if known:
+        if key not in known and key not in nested:
+            continue
+        values = list(map(dict.get, records, repeat(key)))
+        types = set(map(type, values))
+        if key in known:
             yield name, values, types
         if types & _NESTED and name.count(".") < _MAX_DEPTH:
             yield from _columns(list(map(_members, values)), finder, seen, f"{name}.")

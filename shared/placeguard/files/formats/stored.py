@@ -68,7 +68,7 @@ def unpack(data: bytes) -> bytes:
                 raise PlaceguardError(refusal)
             if {"[Content_Types].xml", "mimetype"}.isdisjoint(archive.namelist()):
                 data = archive.read(_only_file(archive))
-    except (*_DAMAGE, RuntimeError) as error:  # zipfile's, for a password or an unknown method.
+    except (*_DAMAGE, ValueError, RuntimeError) as error:
         raise PlaceguardError(f"it cannot be unpacked, and may be cut short ({error})") from None
     if data[257:263] in (b"ustar\0", b"ustar "):
         raise PlaceguardError("it is a tar archive; extract the file to read")

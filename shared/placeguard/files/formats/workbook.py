@@ -45,8 +45,8 @@ def _read(book: "ExcelReader", finder: ColumnFinder, wanted: str | None) -> Tabl
     }
     if not headers:
         raise finder.failure([row for head in heads.values() for row in head])
-    most = max((header.score > 0, len(header.columns)) for header in headers.values())
-    best = [name for name, each in headers.items() if (each.score > 0, len(each.columns)) == most]
+    most = max((header.score > 1, len(header.columns)) for header in headers.values())
+    best = [name for name, each in headers.items() if (each.score > 1, len(each.columns)) == most]
     if len(best) > 1:
         raise PlaceguardError(f"sheets {best} could each be meant; choose one with --sheet")
 

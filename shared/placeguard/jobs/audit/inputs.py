@@ -26,12 +26,17 @@ class Inputs:
         source: files.Source,
     ) -> _Rows:
         loaded = reader(source, self._layout)
-        # A report is passed on, and a file's folders can say who made it and where.
-        name = Path(source).name if isinstance(source, str | PathLike) else "a table in memory"
         reasons = Counter(str(row.reason) for row in loaded.rejected)
         self.accounts[role] = Input(
-            name, loaded.sha256, len(loaded.rows), len(loaded.rejected), dict(reasons)
+            _name(source), loaded.sha256, len(loaded.rows), len(loaded.rejected), dict(reasons)
         )
         self.rejected[role] = loaded.rejected
         self.warnings += loaded.warnings
         return loaded.rows
+
+
+def _name(source: files.Source) -> str:
+    """A report is passed on, and a file's folders can say who made it and where."""
+    if not isinstance(source, str | PathLike):
+        return "a table in memory"
+    return "standard input" if str(source) == "-" else Path(source).name
