@@ -134,7 +134,8 @@ def literal_measures(profile, leaked):
         steps += [wait, way, way / (wait + 1 / 60)]
     lifetime = (profile[-1].time - profile[0].time) / HOUR
     rest = [min(steps[0], steps[3]), 10 * nearest, len(profile), lifetime]
-    return np.log(np.array([*sum(map(weights, window)), *steps, *rest]) + 0.01)
+    fraction, power = np.frexp(np.array([*sum(map(weights, window)), *steps, *rest]) + 0.01)
+    return (power + 2 * fraction - 2) * math.log(2)  # Straight between the powers of two.
 
 
 @pytest.mark.parametrize("seed", range(3))

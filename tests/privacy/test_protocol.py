@@ -1,4 +1,5 @@
 import pickle
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from placeguard.privacy.history import History
 from placeguard.privacy.holdout import Profiles, hold_out
 from placeguard.privacy.protocol import estimate, identifiability
 from placeguard.privacy.report import ATTACKS, SPLITS
+from placeguard.privacy.side_by_side import side_by_side
 from placeguard.simulation import simulate_city
 from placeguard.times import DAY, HOUR
 from tests.privacy.populations import population, rounds
@@ -189,11 +191,32 @@ def test_the_interval_covers_the_true_accuracy_19_times_in_20():
     assert np.mean([one.low <= 0.3 <= one.high for one in found]) == pytest.approx(0.95, abs=0.02)
 
 
+def test_threads_change_no_figure(city):
+    options = {"attacks": ["hybrid", "fused"], "sizes": [3], "max_targets": 50}
+    one, two = (identifiability(city, **options, threads=threads) for threads in (1, 2))
+    assert one.parameters == two.parameters
+    np.testing.assert_equal(one.user_accuracy, two.user_accuracy)
+
+
+def test_an_error_in_one_trial_ends_the_others():
+    started = threading.Event()
+
+    def fail(_):
+        started.wait()
+        raise KeyError
+
+    def endless(advance):
+        started.set()
+        while True:
+            advance(0, 1)
+
+    with pytest.raises(KeyError):
+        list(side_by_side([fail, endless], 2, lambda *_: None))
+
+
 def test_progress_rises_to_its_total(city):
     calls = []
-    identifiability(
-        city, attacks=["temporal"], splits=["later"], progress=lambda *x: calls.append(x)
-    )
+    identifiability(city, attacks=["temporal"], threads=2, progress=lambda *x: calls.append(x))
     _, done, totals = zip(*calls, strict=True)
     assert list(done) == sorted(done)
     assert set(totals) == {done[-1]}

@@ -140,6 +140,7 @@ class AttackThread(threading.Thread):
             runs=settings.runs,
             max_targets=settings.targets,
             seed=settings.seed,
+            threads=None if settings.attack_on_request else 1,
             progress=pace,
         )
         self.results[follower] = Attacked(state, graph, found.estimates)

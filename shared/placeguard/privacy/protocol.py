@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from placeguard.errors import PlaceguardError
 from placeguard.privacy.attacks.ranking import standing
 from placeguard.privacy.history import History
 from placeguard.privacy.holdout import HELD_OUT, Profiles, hold_out, sample, validation
 from placeguard.privacy.report import ATTACKS, SPLITS, AttackName, Estimate, Estimates, Split
+from placeguard.privacy.side_by_side import Advance, side_by_side, threads_for
 from placeguard.privacy.traces import Floats, Integers
 from placeguard.progress import Progress, silent
 from placeguard.times import now, to_rfc3339
@@ -79,12 +79,14 @@ def identifiability(
     max_targets: int = MAX_TARGETS,
     seed: int = 0,
     time_constant_hours: float = math.inf,
+    threads: int | None = None,
     progress: Progress = silent,
 ) -> Identifiability:
     """Attack up to `max_targets` users, each against the whole population.
 
     The figure for a split, attack and size depends on the history, `runs`, `max_targets` and
-    `seed`, and not on which others are asked for. `time_constant_hours` is τ in Eq. 4.
+    `seed`, and not on which others are asked for, nor on `threads`, which by default suits the
+    machine and the history's size. `time_constant_hours` is τ in Eq. 4.
     `progress` is called between short steps, and may block to slow the work or raise to end it.
     """
     from placeguard.privacy.attacker import Attacker  # Numba is slow to import.
@@ -93,21 +95,28 @@ def identifiability(
     attacks, sizes = [name for name in ATTACKS if name in attacks], sorted(set(sizes))
     targets = sample(np.flatnonzero(history.lengths > 1), max_targets, np.random.default_rng(seed))
     found = Identifiability({}, {}, targets, history.lengths[targets], {})
-    for split in (split for split in SPLITS if split in splits):
-        hits, ranks = outcome = np.zeros((2, len(attacks), len(sizes), len(targets)))
-        for number in range(runs if len(targets) else 0):
-            advance = partial(progress, f"{split} leaks, run {number + 1} of {runs}")
-            pause = partial(advance, 0, hits.size)
-            pause()
-            rng = np.random.default_rng([seed, SPLITS.index(split), number])
-            trial = hold_out(Profiles(history, history.friends), split, targets, rng)
-            with threadpool_limits(1):  # More threads would make sums depend on the machine.
-                inner = validation(trial.profiles, split, rng)
-                attacker = Attacker.fit(inner, attacks, sizes, time_constant_hours, rng, pause)
-                for part in attacker.scores(trial.profiles, trial.leaks, advance):
-                    cell = attacks.index(part.attack), sizes.index(part.size), part.at
-                    outcome[:, *cell] += standing(part.scores, targets[part.at])
-            found.parameters.setdefault(split, attacker.summary())
+    shape = (2, len(attacks), len(sizes), len(targets))
+
+    def run(split: Split, number: int, advance: Advance) -> tuple[Split, Attacker, Floats]:
+        pause = partial(advance, 0, math.prod(shape[1:]))
+        pause()
+        rng = np.random.default_rng([seed, SPLITS.index(split), number])
+        trial = hold_out(Profiles(history, history.friends), split, targets, rng)
+        inner = validation(trial.profiles, split, rng)
+        attacker = Attacker.fit(inner, attacks, sizes, time_constant_hours, rng, pause)
+        standings = np.zeros(shape)
+        for part in attacker.scores(trial.profiles, trial.leaks, advance):
+            cell = attacks.index(part.attack), sizes.index(part.size), part.at
+            standings[:, *cell] = standing(part.scores, targets[part.at])
+        return split, attacker, standings
+
+    sums = {split: np.zeros(shape) for split in SPLITS if split in splits}
+    trials = [partial(run, split, n) for split in sums for n in range(runs) if len(targets)]
+    threads = threads or threads_for(len(history.time))
+    for split, attacker, standings in side_by_side(trials, threads, partial(progress, "Attacks")):
+        sums[split] += standings
+        found.parameters.setdefault(split, attacker.summary())
+    for split, (hits, ranks) in sums.items():
         for a, attack in enumerate(attacks):
             by_size = found.estimates.setdefault(split, {}).setdefault(attack, {})
             for s, size in enumerate(sizes):

@@ -8,7 +8,6 @@ from functools import partial
 import msgspec
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from placeguard.errors import PlaceguardError
 from placeguard.privacy.attacks.ranking import standing
@@ -17,6 +16,7 @@ from placeguard.privacy.holdout import Profiles, draw, sample, validation
 from placeguard.privacy.places import RADIUS_KM, nearest_places
 from placeguard.privacy.protocol import MAX_TARGETS, check_options, estimate
 from placeguard.privacy.report import ATTACKS, SPLITS, AttackName, Estimate, Split
+from placeguard.privacy.side_by_side import Advance, side_by_side, threads_for
 from placeguard.privacy.traces import Codes, Floats, Integers, Singles, Traces
 from placeguard.progress import Progress, silent
 from placeguard.regions import haversine_km
@@ -113,20 +113,25 @@ def link_release(
     tried = [name for name in ATTACKS if name in marked or name == "fused"]
     profiles = Profiles(history, history.friends)
     traces = replace(released, place=_public_places(released, history)).select(targets)
-    for split in (split for split in SPLITS if split in splits):
-        advance = partial(progress, f"linking the release, as {split} leaks")
+
+    def link(split: Split, advance: Advance) -> tuple[dict[AttackName, Floats], Integers, Floats]:
         pause = partial(advance, 0, len(targets) * len(tried))
         rng = np.random.default_rng([seed, SPLITS.index(split)])
         leaks = _leaks(traces, split, rng)
         standings = {attack: np.zeros((2, len(targets))) for attack in tried}
         user, probability = np.zeros(len(targets), dtype=np.int64), np.zeros(len(targets))
-        with threadpool_limits(1):
-            inner = validation(profiles, split, rng)
-            attacker = Attacker.fit(inner, tried, [LONGEST], time_constant_hours, rng, pause)
-            for at, attack, _, scores in attacker.scores(profiles, leaks, advance):
-                standings[attack][:, at] = standing(scores, owners[at])
-                if attack == "fused":
-                    user[at], probability[at] = _first_guess(scores, rng)
+        inner = validation(profiles, split, rng)
+        attacker = Attacker.fit(inner, tried, [LONGEST], time_constant_hours, rng, pause)
+        for at, attack, _, scores in attacker.scores(profiles, leaks, advance):
+            standings[attack][:, at] = standing(scores, owners[at])
+            if attack == "fused":
+                user[at], probability[at] = _first_guess(scores, rng)
+        return standings, user, probability
+
+    splits = [split for split in SPLITS if split in splits]
+    trials, threads = [partial(link, split) for split in splits], threads_for(len(history.time))
+    linked = side_by_side(trials, threads, partial(progress, "Release"))
+    for split, (standings, user, probability) in zip(splits, linked, strict=True):
         report.confident[split] = estimate((probability > 0.5).astype(np.float64))
         for attack in marked:
             hits, ranks = standings[attack][:, known]

@@ -55,7 +55,7 @@ def what_ifs(
 def risks(estimates: Estimates, leaked: int) -> dict[Split, Risk]:
     """The strongest attack under each threat model in which a user was attacked."""
     return {
-        split: Risk(*msgspec.structs.astuple(best[1]), attack=best[0])
+        split: Risk(**msgspec.structs.asdict(best[1]), attack=best[0])
         for split in estimates
         if (best := strongest(estimates, split, leaked))
     }

@@ -140,8 +140,7 @@ class _Study:
 
     def measure(self, resolutions: Sequence[Resolution]) -> tuple[RegionAudit, Identifiability]:
         history, method = self.history, self.method
-        bar = self.bar("Attacks", len(method.splits) * method.runs)
-        attacked = self._attack(history, method.leaked, bar)
+        attacked = self._attack(history, method.leaked, self.bar("Attacks"))
         self._fill("Attacks")
         spread = {
             split: {
@@ -163,7 +162,7 @@ class _Study:
 
     def defend(self, undefended: Estimates) -> list[WhatIf]:
         method, leaked = self.method, self.method.leaked[-1]
-        bar = self.bar("What-ifs", len(DEFENCES) * len(method.splits) * method.runs)
+        bar = self.bar("What-ifs", len(DEFENCES))
 
         def attack(defended: History, defence: str) -> Estimates:
             def advance(stage: str, done: int, total: int) -> None:
@@ -187,7 +186,7 @@ class _Study:
             max_targets=method.targets,
             seed=method.seed,
             time_constant_hours=method.time_constant_hours or math.inf,
-            progress=self.bar("Release", len(method.splits)),
+            progress=self.bar("Release"),
         )
         self._fill("Release")
         return linkage

@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 
 from placeguard.privacy.attacks.fused.evidence import Evidence
 from placeguard.privacy.attacks.fused.ranker import Ranker, Shortlists
-from placeguard.privacy.attacks.fused.screening import CLUES, Screen
+from placeguard.privacy.attacks.fused.screening import CLUES, Screen, of_candidates
 from placeguard.privacy.attacks.ranking import Scored, blocks
 from placeguard.privacy.holdout import HELD_OUT, Profiles
 from placeguard.privacy.traces import Floats, Integers, Singles, Traces
@@ -68,7 +68,7 @@ class Fused:
         order = np.argpartition(-scores, length, axis=1)
         best, left_out = order[:, :length], order[:, length : length + 1]
         screened = scores[leak, best]
-        columns = [np.broadcast_to(clue, scores.shape)[leak, best] for clue in clues]
+        columns = of_candidates(clues, best, self.users)
         lists = Shortlists(
             self.evidence.measure(leaks, best),
             np.stack([*columns, np.full_like(screened, np.log(size))], axis=-1),

@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from placeguard.privacy.attacks.fused.rough import rough_log
 from placeguard.privacy.geometry import to_points
 from placeguard.privacy.traces import Codes, Integers, Singles, Traces
 from placeguard.times import HOUR
@@ -32,7 +33,7 @@ class Evidence:
         self.points = points.astype(np.float32)
 
     def measure(self, leaks: Traces, candidates: Integers) -> Singles:
-        """Logarithms in the shape (leaks, candidates, check-ins, `MEASURES`).
+        """Rough logarithms in the shape (leaks, candidates, check-ins, `MEASURES`).
 
         The leaks are all of one length, and `candidates` has a row for each.
 
@@ -54,8 +55,7 @@ class Evidence:
             known.starts,
             (self.points, known.time, known.place),
         )
-        out += _FLOOR
-        return np.log(out, out=out)
+        return rough_log(out, _FLOOR)
 
 
 _Columns = tuple[Singles, Integers, Codes]

@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 from placeguard.privacy.attacks.fused.attack import SHORTLIST, Fused, Weights
 from placeguard.privacy.attacks.fused.logit import fit_logit
 from placeguard.privacy.attacks.fused.ranker import Lesson, Ranker, Shortlists
-from placeguard.privacy.attacks.fused.screening import CLUES, by_likeness
+from placeguard.privacy.attacks.fused.screening import CLUES, by_likeness, of_candidates
 from placeguard.privacy.attacks.ranking import blocks, standing
 from placeguard.privacy.holdout import HELD_OUT, Trial, sample
 from placeguard.privacy.traces import Floats, Integers, Singles, Traces, ranges
@@ -103,9 +103,8 @@ def _owners_and_rivals(
     for at, block in blocks(leaks, fused.users):
         pause()
         offsets = np.append(0, sample(np.arange(1, fused.users), _RIVALS, rng))
-        chosen = np.arange(len(block))[:, None], (owners[at, None] + offsets) % fused.users
-        shape = (len(block), fused.users)
-        clues = [np.broadcast_to(clue, shape)[chosen] for clue in fused.screen.clues(block)]
+        chosen = (owners[at, None] + offsets) % fused.users
+        clues = of_candidates(fused.screen.clues(block), chosen, fused.users)
         parts.append(np.stack(clues, axis=-1))
     return np.concatenate(parts)
 

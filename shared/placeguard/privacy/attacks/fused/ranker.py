@@ -111,7 +111,7 @@ class Ranker:
         leaks, candidates, size, measures = lists.evidence.shape
         each = lists.evidence.reshape(-1, measures) @ read
         each += read_bias
-        np.maximum(each, 0, out=each)
+        each.clip(0, np.inf, out=each)
         pooled = np.einsum("csw->cw", each.reshape(-1, size, _WIDTH)) * size**-0.5
         clues = lists.clues.reshape(len(pooled), -1)
         mixed = np.maximum(pooled @ mix + clues @ mix_clues + mix_bias, 0)

@@ -1,10 +1,11 @@
 """The first stage of `fused`: clues cheap enough to weigh for every user in the population."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from placeguard.privacy.attacks.fused.rough import rough_log
 from placeguard.privacy.attacks.visits import KEYS, Visits, sum_rows
 from placeguard.privacy.geometry import to_cells, to_points
 from placeguard.privacy.holdout import Profiles
@@ -70,16 +71,16 @@ class Screen:
         for own, theirs in zip(_centres(leaks), self.centres, strict=True):
             step = own[:, None] - theirs
             apart += np.square(step, out=step)
-        yield _rough_log1p(apart)
+        yield rough_log(apart)
         yield self.activity
         yield self.lifetime
         begins, ends = (bound[:, None] for bound in self._span(leaks))
         silence = begins - self.last
         after = (silence >= 0).astype(np.float32)
-        gap = _rough_log1p(np.abs(silence, out=silence))
+        gap = rough_log(np.abs(silence, out=silence))
         yield from (gap, after, gap * after)
         for hours in (ends - self.last, self.first - begins, self.first - ends):
-            yield _rough_log1p(hours.clip(0, np.inf, out=hours))
+            yield rough_log(hours.clip(0, np.inf, out=hours))
 
     def _vouched(self, visits: Visits, keys: Integers, starts: Integers, scale: Floats) -> Singles:
         """How close each user is to the few people who share each of a leak's keys."""
@@ -88,12 +89,18 @@ class Screen:
         people[people > _CROWD] = 0
         witnesses = visits.table.indices[ranges(bounds[rows], people)].astype(np.int64)
         shares = np.repeat(scale, people) / np.repeat(people, people)
-        return _rough_log1p(sum_rows(self.circles, witnesses, starts_of(people)[starts], shares))
+        return rough_log(sum_rows(self.circles, witnesses, starts_of(people)[starts], shares))
 
     def _span(self, traces: Traces) -> list[Singles]:
         """The hours of each trace's first and last check-ins."""
         bounds = (end.reduceat(traces.time, traces.starts[:-1]) for end in (np.minimum, np.maximum))
         return [((bound - self.origin) / HOUR).astype(np.float32) for bound in bounds]
+
+
+def of_candidates(clues: Iterable[Singles], candidates: Integers, users: int) -> list[Singles]:
+    """Each clue for the users in each leak's row of `candidates`."""
+    cells = candidates + users * np.arange(len(candidates))[:, None]
+    return [clue.take(cells if clue.ndim == 2 else candidates) for clue in clues]
 
 
 def by_likeness(weights: Floats) -> Floats:
@@ -157,17 +164,3 @@ def _circles(profiles: Profiles) -> csr_array:
 def _centres(traces: Traces) -> Singles:
     points = to_points(traces.lat, traces.lon)
     return (np.add.reduceat(points, traces.starts[:-1], axis=1) / traces.lengths).astype(np.float32)
-
-
-def _rough_log1p(values: Singles) -> Singles:
-    """log(1 + x) to within 0.06, in place. A float's bits, read as an integer, are nearly its log.
-
-    A clue needs no more, and exact logarithms would be most of the cost of screening.
-
-    >>> _rough_log1p(np.array([0, 1, 1000], np.float32)).astype(float).round(2).tolist()
-    [0.0, 0.69, 6.9]
-    """
-    values += 1
-    bits = values.view(np.int32)
-    bits -= np.float32(1).view(np.int32)
-    return np.multiply(bits.astype(np.float32), np.float32(np.log(2) / 2**23), out=values)
