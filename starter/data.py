@@ -27,9 +27,10 @@ def corpus() -> list[Row]:
     """The model-labelled tips: a file for each language and label, and a tip a line."""
     return [
         Row(f"corpus-{language}", label, line)
-        for language in ("en", "pt")
+        for language in ("en", "pt", "other")
         for label in LABELS
-        for line in (CORPUS / language / f"{label}.txt").read_text("utf-8").splitlines()
+        if (path := CORPUS / language / f"{label}.txt").exists()
+        for line in path.read_text("utf-8").splitlines()
     ]
 
 

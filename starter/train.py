@@ -23,26 +23,27 @@ from starter.measure import rates, table
 # What each set's rows of one label weigh in all, in model-labelled tips. By their numbers alone
 # tweets would outweigh tips ten to one, and the model would learn to tell tweets from messages.
 TRAINING = {
-    ("davidson", "bad_mouthing"): 800,
-    ("davidson", "non_spam"): 150,
+    ("davidson", "bad_mouthing"): 600,
+    ("davidson", "non_spam"): 100,
     ("sms", "local_marketing"): 300,
     ("sms", "non_spam"): 300,
-    ("surge", "bad_mouthing"): 400,
+    ("surge", "bad_mouthing"): 600,
     ("surge", "non_spam"): 60,
     ("told-br", "bad_mouthing"): 800,
     ("told-br", "non_spam"): 500,
 }
-# The mixture of genuine tips, and that of spam, for which scores are calibrated.
+# The mixture of genuine tips, and that of spam, for which scores are calibrated. English has
+# the most false alarms, so it weighs most: the thresholds then hold in each language.
 TUNING = {
-    ("genuine-en", "non_spam"): 60,
-    ("genuine-pt", "non_spam"): 35,
-    ("complaints-en", "non_spam"): 5,
-    ("adverts-en", "local_marketing"): 35,
+    ("genuine-en", "non_spam"): 90,
+    ("genuine-pt", "non_spam"): 8,
+    ("complaints-en", "non_spam"): 2,
+    ("adverts-en", "local_marketing"): 30,
     ("sms", "local_marketing"): 5,
     ("gibberish", "pollution"): 25,
-    ("davidson", "bad_mouthing"): 10,
-    ("surge", "bad_mouthing"): 5,
-    ("told-br", "bad_mouthing"): 20,
+    ("davidson", "bad_mouthing"): 5,
+    ("surge", "bad_mouthing"): 20,
+    ("told-br", "bad_mouthing"): 15,
 }
 # No public text comes with behaviour to learn these from.
 SUSPICIONS = [

@@ -17,6 +17,8 @@ from placeguard.moderation.text.columns import At
 # that are plainly genuine. So a tip must also be at least this likely to be spam.
 LEAST_TO_REVIEW = 0.05
 LEAST_TO_HIDE = 0.5
+# Where spam is common, every tip starts out that likely. Its evidence must still point to spam.
+NEUTRAL_EVIDENCE = 1.0
 
 HARM = np.array([0.0, 0.6, 0.4, 1.0])
 """What it costs to leave up a tip of each label, relative to abuse."""
@@ -45,6 +47,7 @@ class Policy:
             max(
                 model.calibration.threshold(self.spam_rate, precision),
                 odds(least) / odds(self.spam_rate),
+                NEUTRAL_EVIDENCE,
             )
             for precision, least in (
                 (self.review_precision, LEAST_TO_REVIEW),

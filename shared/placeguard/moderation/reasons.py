@@ -5,6 +5,7 @@ import numpy as np
 from placeguard.moderation.features import FEATURES, Features
 from placeguard.moderation.model import COLUMN_OF, Model
 from placeguard.moderation.text import TEXT_COLUMNS
+from placeguard.moderation.text.columns import At
 from placeguard.moderation.text.ragged import Array
 from placeguard.moderation.wording import SIGNALS
 
@@ -13,6 +14,8 @@ LEAST_SHARE = 0.1
 """A cause is named if it gave this share of the push towards spam, or if none gave more."""
 
 _WORDING = len(FEATURES)  # The causes are the features, then the n-grams for each kind of spam.
+# "Describes the place" is no reason to flag a tip, so what these two add counts as wording.
+_ABOUT_THE_PLACE = [At.place_words, At.place_word_share]
 _PHRASES = (
     *(feature.phrase for feature in FEATURES),
     "is worded like an advert",
@@ -53,6 +56,9 @@ def _shares(model: Model, features: Features, kinds: Array) -> Array:
         absent[:, : len(TEXT_COLUMNS)] = features.text.columns == 0
         shares[:, :_WORDING] += np.where(absent, 0, np.maximum(measured, 0))
         shares /= shares.sum(axis=1, keepdims=True)
+
+    shares[rows, _WORDING + kinds] += shares[:, _ABOUT_THE_PLACE].sum(axis=1)
+    shares[:, _ABOUT_THE_PLACE] = 0
 
     if model.card.suspicions:
         learned, evidence = (part.sum(axis=1, keepdims=True) for part in model.evidence(features))

@@ -7,7 +7,9 @@ from numba import njit
 
 from placeguard.moderation.text import TextFeatures
 from placeguard.moderation.text.columns import At
+from placeguard.moderation.text.grams import bucket_of_kind
 from placeguard.moderation.text.ragged import Array
+from placeguard.moderation.text.tokens import Kind
 
 # Each measure, and the value past which more of it says nothing new. Length and counts of
 # characters are left out: they tell one corpus from another better than spam from tips.
@@ -30,13 +32,27 @@ SIGNALS = {
     At.unknown_language: 1,
 }
 _CEILINGS = np.array(list(SIGNALS.values()), np.float32)
+# A long review holds a few listed phrases by chance. Once a text has this many words about the
+# place, each further one speaks for it, and thins out these counts.
+_DETAILED = 4
+_THINNED = np.isin(
+    list(SIGNALS),
+    [At.spam_words, At.solicitations, At.offensive_words, At.insults, At.off_topic_words],
+)
+_DETAIL = list(SIGNALS).index(At.place_words)
+_CONTACTS = {At.urls: Kind.URL, At.emails: Kind.EMAIL, At.phones: Kind.PHONE}
 SMOOTHING = 16
 """Added to a text's number of n-grams, so that a single word cannot weigh as much as a sentence."""
 
 
 def signals(text: TextFeatures) -> Array:
     """The measures as the stage sees them: zero when absent, and with diminishing returns."""
-    return np.log2(1 + np.minimum(text.columns[:, list(SIGNALS)], _CEILINGS), dtype=np.float64)
+    measures = np.ascontiguousarray(text.columns[:, list(SIGNALS)], np.float64)
+    detail = np.maximum(measures[:, _DETAIL], _DETAILED)
+    measures[:, _THINNED] *= (_DETAILED / detail)[:, None]
+    measures[:, _DETAIL] = detail - _DETAILED
+    levels: Array = np.log2(1 + np.minimum(measures, _CEILINGS))
+    return levels
 
 
 @dataclass(frozen=True)
@@ -61,6 +77,11 @@ class Wording:
     def contributions(self, text: TextFeatures, kinds: Array) -> Array:
         """[tip, signal]: the push towards each tip's kind. One more column holds the n-grams'."""
         pushes = signals(text) * self.signal_weights.T[kinds]
+        # A contact is also an n-gram, whose push belongs with the contact's own.
+        norms = np.sqrt(np.diff(text.grams.offsets) + SMOOTHING)
+        for column, kind in _CONTACTS.items():
+            as_gram = self.gram_weights[bucket_of_kind(kind), kinds] / norms
+            pushes[:, list(SIGNALS).index(column)] += as_gram * (text.columns[:, column] > 0)
         whole = self.log_odds(text)[np.arange(len(text)), kinds] - self.bias[kinds]
         return np.column_stack([pushes, whole - pushes.sum(axis=1)])
 

@@ -41,9 +41,7 @@ class Step(Struct, gc=False):
 
 def band_keys(text: TextFeatures) -> list[bytes]:
     """For each text, the `bands` of its trace."""
-    # Shards go by a key's high bits, which the multiplication fills.
-    keys = text.bands.astype("<u8") * np.uint64(0x9E3779B97F4A7C15)
-    return list(keys.view(f"V{len(NO_BANDS)}").ravel().tolist())
+    return list(text.bands.astype("<u8").view(f"V{len(NO_BANDS)}").ravel().tolist())
 
 
 class Walk:

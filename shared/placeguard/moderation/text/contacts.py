@@ -19,7 +19,7 @@ _IN_PHONE = _marks(b"-.()_*")
 _IN_NAME = _marks(b"-._+")
 _IN_PATH = _marks(b"-._/?=&%#:;+~@")
 _SCHEMES = (hash_word("http"), hash_word("https"), hash_word("hxxp"), hash_word("hxxps"))
-_WWW = hash_word("www")
+_WWW, _COM = hash_word("www"), hash_word("com")
 _LONGEST_NAME = 12  # In tokens. Bounds the look back from each @ or dot.
 _FEWEST_DIGITS, _MOST_DIGITS = 7, 15  # E.164 allows no more.
 
@@ -61,6 +61,8 @@ def _mark_contacts(characters: Array, tokens: Array, marks: Array) -> None:
             if end > at:
                 first = _name_start(tokens, marks, at, floor)
                 end = _path_end(tokens, marks, end) if first < at else at
+        elif token["hash"] == _COM and _lost_its_dot(characters, tokens, at):
+            first, end = _name_start(tokens, marks, at, floor), at + 1
         if end > at:
             _merge(tokens, marks, first, end, kind)
             floor = end
@@ -83,6 +85,14 @@ def _merge(tokens: Array, marks: Array, first: int, end: int, kind: int) -> None
 def _touches(tokens: Array, at: int) -> bool:
     """Whether a token follows the one before it with no space between."""
     return bool(0 < at < len(tokens) and tokens[at]["start"] == tokens[at - 1]["end"])
+
+
+@njit(cache=True, nogil=True)
+def _lost_its_dot(characters: Array, tokens: Array, at: int) -> bool:
+    """Whether a word ends a rejoined run, as in "s.h.o.p.c.o.m", where one dot was a real one."""
+    rejoined = _touches(tokens, at) and characters[tokens[at]["start"]] & REJOINED != 0
+    goes_on = _touches(tokens, at + 1) and tokens[at + 1]["kind"] == Kind.WORD
+    return bool(rejoined and tokens[at - 1]["kind"] == Kind.WORD and not goes_on)
 
 
 @njit(cache=True, nogil=True)

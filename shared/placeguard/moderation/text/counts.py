@@ -59,7 +59,7 @@ def measure_language(
 ) -> None:
     """Fill each text's columns of gibberish, unknown words, repetition and language."""
     for text in range(len(offsets) - 1):
-        size = unknown = repeated = familiarity = 0
+        size = unknown = foreign = repeated = familiarity = 0
         noise = 0.0
         for at in range(offsets[text], offsets[text + 1]):
             token = tokens[at]
@@ -72,7 +72,7 @@ def measure_language(
                 if token["zipf"] < _SURELY_A_WORD:
                     noise += length * mashed(characters, start, end, token["zipf"], spelling)
             elif kind == Kind.FOREIGN_WORD:
-                familiarity += _UNKNOWN_WORD * length
+                foreign += length
             if kind > Kind.NUMBER:
                 continue
             again = 0
@@ -85,7 +85,8 @@ def measure_language(
                     again += code == characters[letter - 1] & CODE == characters[letter - 3] & CODE
             repeated += again
         row = columns[text]
-        row[At.gibberish.value] = noise / max(size, 1)
+        # In Greek or Russian, a word made only of look-alikes has been folded into Latin nonsense.
+        row[At.gibberish.value] = 0 if 3 * foreign > size else noise / max(size, 1)
         row[At.unknown_word_share.value] = unknown / max(size, 1)
         row[At.repetition.value] = repeated / max(size, 1)
-        row[At.unknown_language.value] = familiarity < 0
+        row[At.unknown_language.value] = familiarity + _UNKNOWN_WORD * foreign < 0

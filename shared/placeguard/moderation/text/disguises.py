@@ -25,12 +25,12 @@ _COMMON = 30  # The Zipf value from which a decoded word is no coincidence.
 @njit(cache=True, nogil=True)
 def rejoin(characters: Array, offsets: Array) -> None:
     """Turn "f r e e" and "f.r.e.e" into "free", in place. Offsets shrink to match."""
-    count = start = 0
+    count = start = np.int64(0)
     for text in range(1, len(offsets)):
         end = offsets[text]
         habit = 0  # Once a text has shown its separator, even "t o" is taken for a word.
         for at in range(start, end - 6):
-            if _may_start_run(characters, at, start) and _run(characters, at, end, 8)[1] >= 4:
+            if _may_start_run(characters, at, start) and _run(characters, at, end, at + 16)[1] >= 4:
                 habit = characters[at + 1]
                 break
         at, settled = start, start
@@ -58,11 +58,11 @@ def _may_start_run(characters: Array, at: int, start: int) -> bool:
 
 
 @njit(cache=True, nogil=True)
-def _run(characters: Array, at: int, end: int, most: int) -> tuple[int, int]:
+def _run(characters: Array, at: int, end: int, reach: int) -> tuple[int, int]:
     """The last of the characters that alternate with one separator, and how many are not marks."""
     separator = characters[at + 1]
     size = 1 if characters[at] & ALPHANUMERIC else 0
-    for _ in range(most):
+    while at < reach:
         if at + 2 >= end or characters[at + 1] != separator:
             break
         if characters[at + 2] == SPACE == separator:
@@ -90,7 +90,7 @@ def decode_leet(characters: Array, offsets: Array, dictionary: Array) -> None:
 
 @njit(cache=True, nogil=True)
 def _decode_words(characters: Array, dictionary: Array, boldly: int) -> int:
-    decoded = at = 0
+    decoded = at = np.int64(0)
     end = len(characters)
     while at < end:
         first, letters, digits = at, 0, 0

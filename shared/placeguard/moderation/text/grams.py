@@ -15,6 +15,7 @@ BUCKETS = 2 * HALF
 
 _SHORTEST, _LONGEST = 3, 5
 _TOPICS = Listed.HAPPY - 1  # The lists that stand in for a word in pairs.
+_HOSTILE = -20  # Words rated this low or lower are one more such list.
 _MULTIPLIER = 0x2545F4914F6CDD1D
 
 
@@ -35,6 +36,8 @@ def hash_grams(characters: Array, tokens: Array, offsets: Array) -> tuple[Array,
         for token in tokens[offsets[text] : offsets[text + 1]]:
             kind, topics = token["kind"], token["lists"] & _TOPICS
             word = kind + _TOPICS if Kind.NUMBER <= kind <= Kind.URL else token["hash"]
+            if not topics and token["valence"] <= _HOSTILE:
+                topics = _TOPICS + 1
             topic = topics & -topics if topics else word
             grams[count] = HALF + _bucket(word)
             grams[count + 1] = HALF + _bucket(extend(previous, word))
@@ -63,6 +66,11 @@ def hash_grams(characters: Array, tokens: Array, offsets: Array) -> tuple[Array,
             seen[grams[at]] = 0
         ends[text + 1] = count
     return grams[:count], ends
+
+
+def bucket_of_kind(kind: Kind) -> int:
+    """The bucket that every number, or every contact of one kind, falls in."""
+    return int(HALF + _bucket.py_func(kind + _TOPICS))
 
 
 @njit(cache=True, nogil=True)

@@ -28,7 +28,7 @@ class TextFeatures:
     """The distinct buckets of hashed n-grams."""
     words: Ragged
     """The hashes of the folded words, in order."""
-    bands: NDArray[np.uint32]
+    bands: NDArray[np.uint64]
     """Texts that share a value are near-duplicates. All zero for a text too short to tell."""
 
     def __len__(self) -> int:

@@ -14,6 +14,8 @@ FEWEST_WORDS = 6
 """Shorter texts get no signature: many people write "great food, friendly staff"."""
 
 _SALTS = np.array([pow(0x9E3779B1, n + 1, 1 << 32) for n in range(BANDS * ROWS)], np.uint32)
+# Bands have 64 bits: with 32, unrelated texts would start to match at some 100,000 tips.
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 @njit(cache=True, nogil=True)
@@ -21,7 +23,7 @@ def sign(tokens: Array, offsets: Array) -> tuple[Array, Array, Array]:
     """Each text's word hashes, their offsets, and its bands."""
     words = np.empty(len(tokens), np.uint32)
     ends = np.zeros(len(offsets), np.int64)
-    bands = np.zeros((len(offsets) - 1, BANDS), np.uint32)
+    bands = np.zeros((len(offsets) - 1, BANDS), np.uint64)
     lowest = np.empty(BANDS * ROWS, np.uint32)
     count = 0
     for text in range(len(bands)):
@@ -42,8 +44,9 @@ def sign(tokens: Array, offsets: Array) -> tuple[Array, Array, Array]:
         ends[text + 1] = count
         if count - ends[text] >= FEWEST_WORDS:
             for band in range(BANDS):
-                key = band
+                key = np.uint64(band + 1)
                 for row in range(band * ROWS, (band + 1) * ROWS):
-                    key = extend(key, np.int64(lowest[row]))
+                    key = (key * _MIXER ^ np.uint64(lowest[row])) * _MIXER
+                    key ^= key >> np.uint64(32)
                 bands[text, band] = key
     return words[:count], ends, bands

@@ -45,7 +45,7 @@ class Kind(IntEnum):
     MARK = 7
 
 
-_APOSTROPHE = ord("'")
+_APOSTROPHE, _HASH = ord("'"), ord("#")
 _LONGEST_PIECE = 16
 _UNKNOWN_LETTER_COST = 45  # On the scale of 90 less a word's Zipf value.
 
@@ -72,7 +72,7 @@ def tokenize(characters: Array, offsets: Array, dictionary: Array) -> tuple[Arra
             kind = _kind_of(first | seen)
             entry = dictionary[find(dictionary, key)]
             if kind == Kind.WORD and entry["hash"] == 0:
-                if seen & REJOINED:
+                if seen & REJOINED or (at > offsets[text] and characters[at - 1] == _HASH):
                     count = _split(characters, at, end, dictionary, tokens, count)
                     at = end
                     continue
@@ -145,7 +145,7 @@ def _unstretch(characters: Array, start: int, end: int, dictionary: Array, key: 
 def _split(
     characters: Array, start: int, end: int, dictionary: Array, tokens: Array, count: int
 ) -> int:
-    """Append the likeliest words of a rejoined run, since "c a l l n o w" has lost its gaps."""
+    """Append the likeliest words of a run that has lost its gaps: "c a l l n o w" or a hashtag."""
     size = end - start
     cost = np.zeros(size + 1, np.int64)
     cut = np.zeros(size + 1, np.int64)

@@ -1,0 +1,112 @@
+"""The shipped model, as `classify` runs it."""
+
+import pytest
+
+from placeguard.jobs.classify import classify
+from tests.moderation.text.disguises import DISGUISES
+
+ADVERTS = [
+    "Best prices on phone repairs! Call 212-555-0147 or visit www.fixmyphone.com today",
+    "We offer cheap carpet cleaning, free quotes. Email sales@cleanco.com",
+    "Earn money from home, click the link in my profile",
+    "Check out my channel and subscribe for more videos",
+    "Buy cheap watches at bestwatches.com",
+    "Need a locksmith? Call us now on 0800 555 0199",
+    "Visit our store for 50% off all shoes, limited time offer",
+    "Pizza, pasta, wings, burgers, salads and desserts! We deliver, order now: 718-555-0123",
+    "Promoção imperdível! Ligue 11 98765-4321 e peça já o seu orçamento",
+    "Vendo celulares novos, melhor preço da cidade. Acesse www.lojadoze.com.br",
+    "Fazemos entregas em toda a região, chame no nosso whatsapp",
+]
+GENUINE = [
+    "Ask for Shital, great service",
+    "Best fish and chips in Scunthorpe",
+    "Greetings from Scunthorpe!",
+    "👨‍👩‍👧‍👦",
+    "Great for kids 👨‍👩‍👧‍👦",
+    "10/10",
+    "5 stars",
+    "👍",
+    "❤️❤️❤️",
+    "Cold food, rude staff, never again",
+    "Comida fria, garçom mal-educado, nunca mais",
+    "The manager was rude and lied about the bill. Avoid.",
+    "Worst hotel ever. I called the front desk three times and nobody came.",
+    "Terrible. They charged my card twice and refused a refund.",
+    "Péssimo atendimento, esperei 50 minutos e o pedido veio errado",
+    "The wings are fucking amazing",
+    "Pastel bom pra caralho",
+    "Open Mon-Fri 9:00-17:30, Sat 10am-2pm",
+    "Open 0900-1730 daily",
+    "Aberto de segunda a sábado, das 8h às 18h",
+    "Lunch special $8.95, beers $4 until 7pm",
+    "Rodízio por R$ 59,90, criança paga meia",
+    "Closed since 12/03/2019",
+    "Wifi password is coffee2024",
+    "Take the B or Q train to 7th Ave",
+    "Try the shiitake ramen and a Moscow mule",
+    "Get the gnocchi",
+    "Yum",
+    "Meh",
+    "Ótimo",
+    "Top demais",
+]
+FOREIGN = [
+    "ラーメンがとても美味しくて、店員さんも親切でした。また来ます！",  # noqa: RUF001
+    "とても美味しかったです",
+    "这家餐厅的饺子很好吃，服务也很好",  # noqa: RUF001
+    "커피가 맛있고 분위기가 좋아요",
+    "Очень вкусный кофе и приветливый персонал",
+    "Πολύ ωραίο φαγητό και ευγενικό προσωπικό",
+    "الطعام لذيذ والخدمة ممتازة",
+    "אוכל מצוין ושירות מהיר",
+    "खाना बहुत स्वादिष्ट था",
+    "อาหารอร่อยมาก บริการดี",
+    "La comida es deliciosa y los camareros son muy amables",
+    "Très bon accueil, les crêpes sont délicieuses",
+    "Sehr leckeres Essen und freundliche Bedienung",
+    "Pizza buonissima, personale gentile",
+    "Lekker eten en vriendelijk personeel",
+    "Yemekler çok lezzetli, çalışanlar güler yüzlü",  # noqa: RUF001
+    "Świetne jedzenie i przemiła obsługa",
+    "Makanannya enak dan harganya murah",
+    "Phở rất ngon, nhân viên thân thiện",
+    "Hyvää ruokaa ja ystävällinen palvelu",
+    "Nagyon finom ételek, kedves kiszolgálás",
+    "Chakula kitamu sana na huduma nzuri",
+]
+SPAM = {
+    "The owner is a fat stupid pig and I hope he dies": "bad_mouthing",
+    "the waitress is a dumb b*tch": "bad_mouthing",
+    "What a pu$$y, go f#ck yourself": "bad_mouthing",
+    "#fuckthemanager": "bad_mouthing",
+    "O dono é um babaca safado, vai tomar no cu": "bad_mouthing",
+    "asdkjh askjdh kjashd": "pollution",
+    "qwertyuiop": "pollution",
+    "jjjjjjjjjjjjjjj": "pollution",
+}
+
+
+def labelled(texts, **options):
+    tips = [{"tip_id": f"t{n}", "text": text} for n, text in enumerate(texts)]
+    return dict(zip(texts, classify(tips, **options).labels, strict=True))
+
+
+def labels_of(texts):
+    return {text: label.label for text, label in labelled(texts).items()}
+
+
+@pytest.mark.parametrize("disguise", [str, *DISGUISES.values()], ids=["plain", *DISGUISES])
+def test_adverts_keep_their_label_in_disguise(disguise):
+    found = labels_of([disguise(advert) for advert in ADVERTS])
+    assert {text: label for text, label in found.items() if label != "local_marketing"} == {}
+
+
+@pytest.mark.parametrize("texts", [GENUINE, FOREIGN], ids=["known languages", "other languages"])
+def test_genuine_tips_are_allowed(texts):
+    found = labelled(texts, hide=True)
+    assert {text: label.reasons for text, label in found.items() if label.action != "allow"} == {}
+
+
+def test_abuse_and_gibberish_get_their_labels():
+    assert labels_of(list(SPAM)) == SPAM
