@@ -41,7 +41,7 @@ def _label_waits(stage: Stage, city: City) -> list[float]:
     ContextStore(stage.database()).apply(city.context)
     stage.start("tip-classifier").wait_until_ready()
     producer, topic = (
-        Producer({"bootstrap.servers": settings.kafka}),
+        Producer({"bootstrap.servers": settings.kafka, "log_level": 2}),
         settings.topic_name(Topic.TIPS),
     )
     values, labelled = list(map(encode, city.tips)), {}

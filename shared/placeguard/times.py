@@ -41,7 +41,8 @@ def column_to_millis(column: Sequence[Any]) -> list[Any]:
     kinds = set(map(type, column))
     if kinds == {datetime} and all(map(attrgetter("tzinfo"), column)):
         seconds = np.fromiter(map(datetime.timestamp, column), float, len(column))
-        return (np.rint(seconds * 1e6).astype(np.int64) // 1000).tolist()
+        millis: list[int] = (np.rint(seconds * 1e6).astype(np.int64) // 1000).tolist()
+        return millis
     if kinds == {float} and min(column) >= EPOCH_SECONDS_BELOW:
         return list(map(int, column))
     return [value if value is None else to_millis(value) for value in column]

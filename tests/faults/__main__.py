@@ -23,7 +23,7 @@ from tests.redis_cluster import redis_cluster
 def main(
     only: Annotated[str, typer.Option(help="Run the faults whose line matches this.")] = "",
     seed: int = 0,
-    checkins: Annotated[int, typer.Option(help="Check-ins in each portion.")] = 6500,
+    checkins: Annotated[int, typer.Option(help="Check-ins in each portion.")] = 7000,
 ):
     faults = events = 0
     folder = Path(tempfile.mkdtemp(prefix="placeguard-faults-"))

@@ -79,7 +79,7 @@ class ProfileStore:
         replacements = []
         for (shard, head, sent, events), reply in zip(calls, replies, strict=True):
             previous, skipped, smaller = reply
-            rows = sent[:-1]
+            rows: list[Any] = sent[:-1]
             if skipped:
                 added = np.ones(len(events), bool)
                 added[skipped] = False
