@@ -42,7 +42,7 @@ def build_app() -> typer.Typer:
         if hasattr(module, "group"):
             app.add_typer(module.group, name=name.replace("_", "-"))
         else:
-            app.command(name.replace("_", "-"))(module.command)
+            app.command(name.replace("_", "-"), short_help=module.command.__doc__)(module.command)
     return app
 
 
