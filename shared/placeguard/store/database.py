@@ -143,7 +143,8 @@ def _checked(replies: list[Any]) -> list[Any]:
 
 def describe_address(settings: Settings) -> str:
     """Where Redis is, without the password."""
-    url = urlsplit(settings.redis.get_secret_value())
+    given = settings.redis.get_secret_value()
+    url = urlsplit(given if "://" in given else f"//{given}")
     return url.netloc.rpartition("@")[2] or url.path.rpartition("@")[2]
 
 
