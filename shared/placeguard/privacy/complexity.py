@@ -23,6 +23,8 @@ from placeguard.regions import SLOTS
 Model = Literal["multinomial", "temporal"]
 MODELS: tuple[Model, ...] = get_args(Model)
 
+_Whole = int | np.int64
+
 _LIMB = 2**32
 _NOTHING = 1e-100
 """A mass that has a logarithm and adds nothing to a sum."""
@@ -230,7 +232,7 @@ def _merge(
 
 
 @njit(cache=True, nogil=True)
-def _entropies(histogram: NDArray[np.void], checkins: int) -> tuple[float, float]:
+def _entropies(histogram: NDArray[np.void], checkins: _Whole) -> tuple[float, float]:
     """A user's entropy over places and over cells, as log N - Σ c log c / N."""
     if not checkins:
         return 0.0, 0.0
@@ -281,12 +283,12 @@ def _sum_places(
 
 
 @njit(cache=True, nogil=True)
-def _x_log_x(count: int) -> float:
+def _x_log_x(count: _Whole) -> float:
     return float(_X_LOG_X[count]) if count < len(_X_LOG_X) else count * math.log(count)
 
 
 @njit(cache=True, nogil=True)
-def _reciprocal(checkins: int) -> tuple[int, int]:
+def _reciprocal(checkins: _Whole) -> tuple[_Whole, _Whole]:
     """One check-in's share of its user, as multiples of 2^-32 and of 2^-64."""
     return (_LIMB // checkins, _LIMB % checkins * _LIMB // checkins) if checkins else (0, 0)
 

@@ -13,7 +13,7 @@ Advance = Callable[[int, int], None]
 """Takes the steps done and the steps in all. It may block to slow the work, or raise to end it."""
 
 _MAX_THREADS = 4
-_CHECKINS_AT_ONCE = 8_000_000
+_CHECKINS_AT_ONCE = 20_000_000
 """Each trial has its own copy of the check-ins and its own indexes."""
 
 _Result = TypeVar("_Result")

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import tee
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 from scipy.special import logsumexp
 
@@ -62,8 +64,9 @@ class Fused:
         A candidate who ties with someone left out does not count, so user order decides nothing.
         """
         size, leak = int(leaks.lengths[0]), np.arange(len(leaks))[:, None]
-        clues = list(self.screen.clues(leaks))
-        scores = self._screened(clues, leaks, weights)
+        # Each clue is weighed as it is made, while it is still in the processor's cache.
+        fresh, clues = tee(self.screen.clues(leaks))
+        scores = self._screened(fresh, leaks, weights)
         length = min(length, self.users - 1)
         order = np.argpartition(-scores, length, axis=1)
         best, left_out = order[:, :length], order[:, length : length + 1]
@@ -79,7 +82,7 @@ class Fused:
     def _screened(self, clues: Iterable[Singles], leaks: Traces, weights: Weights) -> Singles:
         scores = np.zeros((len(leaks), self.users), dtype=np.float32)
         for weight, clue in zip(weights.for_size(leaks.lengths[0]).tolist(), clues, strict=True):
-            scores += weight * clue
+            _add_weighted(scores, np.float32(weight), np.atleast_2d(clue))
         return scores
 
     def _scores_of_one_size(self, leaks: Traces, weights: Weights) -> Singles:
@@ -103,3 +106,12 @@ def scores(
     for at, block in blocks(leaks, fused.users):
         for size in sizes:
             yield Scored(at, "fused", size, fused.scores(block.first(size), weights))
+
+
+@njit(cache=True, nogil=True)
+def _add_weighted(scores: Singles, weight: np.float32, clue: Singles) -> None:
+    """`scores += weight * clue`, in one pass."""
+    for leak in range(len(scores)):
+        row = leak if len(clue) > 1 else 0
+        for user in range(scores.shape[1]):
+            scores[leak, user] += weight * clue[row, user]
