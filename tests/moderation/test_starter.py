@@ -1,8 +1,13 @@
 """The shipped model, as `classify` runs it."""
 
+from pathlib import Path
+
+import numpy as np
 import pytest
 
 from placeguard.jobs.classify import classify
+from placeguard.moderation.model import STARTER, Model
+from starter.data import corpus, public
 from tests.moderation.text.disguises import DISGUISES
 
 ADVERTS = [
@@ -110,3 +115,48 @@ def test_genuine_tips_are_allowed(texts):
 
 def test_abuse_and_gibberish_get_their_labels():
     assert labels_of(list(SPAM)) == SPAM
+
+
+def test_the_weights_are_small_and_hold_only_numbers():
+    [path] = STARTER.glob("*.npz")
+    assert path.stat().st_size < 5_000_000
+    with np.load(path) as arrays:
+        assert {array.dtype.kind for array in arrays.values()} == {"f"}
+
+
+def test_the_card_and_the_manual_describe_the_shipped_model():
+    card = Model.load().card
+    assert (STARTER / "MODEL_CARD.md").read_text() == card.markdown()
+    assert card.version in (Path(__file__).parents[2] / "docs" / "starter-model.md").read_text()
+
+
+def test_no_tip_written_here_was_learned_from():
+    written = {text.casefold() for text in (*ADVERTS, *GENUINE, *FOREIGN, *SPAM) if " " in text}
+    assert written & {row.text.casefold() for row in corpus()} == set()
+
+
+@pytest.fixture(scope="module")
+def held_out(real_data):
+    return public(real_data / "tips", "report")
+
+
+@pytest.mark.parametrize(
+    ("source", "label", "least", "most"),
+    [
+        ("genuine-en", "non_spam", 0, 0.03),
+        ("genuine-pt", "non_spam", 0, 0.03),
+        ("complaints-en", "non_spam", 0, 0.05),
+        ("adverts-en", "local_marketing", 0.8, 1),
+        ("gibberish", "pollution", 0.9, 1),
+        ("davidson", "bad_mouthing", 0.7, 1),
+        ("surge", "bad_mouthing", 0.7, 1),
+        ("told-br", "bad_mouthing", 0.6, 1),
+    ],
+)
+def test_rates_on_held_out_public_rows(held_out, source, label, least, most):
+    texts = [row.text for row in held_out if row[:2] == (source, label)]
+    found = labelled(texts, hide=True)
+    actions = np.array([found[text].action for text in texts])
+    assert least <= (actions != "allow").mean() <= most
+    if label == "non_spam":
+        assert (actions == "hide").mean() <= 0.005

@@ -1,5 +1,6 @@
 """Loads the word lists: the built-in ones, and those that an operator adds."""
 
+import codecs
 import math
 import re
 from collections.abc import Iterator
@@ -66,7 +67,9 @@ def _read_lists(folder: Path) -> Iterator[tuple[str, Listed]]:
             names = ", ".join(f"{name.lower()}.txt" for name in Listed.__members__)
             raise PlaceguardError(f"{path} is not a lexicon: name it one of {names}")
         try:
-            lines = path.read_text("utf-8-sig").splitlines()
+            stored = path.read_bytes()
+            wide = stored.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            lines = stored.decode("utf-16" if wide else "utf-8-sig").splitlines()
         except (OSError, UnicodeError) as error:
             raise PlaceguardError(f"cannot read {path} as UTF-8: {error}") from error
         for line in lines:
