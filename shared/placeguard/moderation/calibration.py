@@ -68,7 +68,8 @@ def odds(probability: float) -> float:
 
 
 def _evidence(log_odds: Array, slope: Array, intercept: Array) -> Array:
-    return np.exp(np.clip(slope * log_odds + intercept, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+    logs: Array = np.clip(slope * log_odds + intercept, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)
+    return np.exp(logs)
 
 
 def _curve(evidence: Array, spam: Array, shares: Array) -> Array:

@@ -93,8 +93,13 @@ class Model:
         for name in (*card.features, *(rule.feature for rule in card.suspicions)):
             if name not in COLUMN_OF:
                 raise model_folder.broken(folder, f"it reads an unknown feature, {name!r}")
-        for name, shape in {**_SHAPES, "curve": (*np.shape(arrays.get("curve"))[:1], 3)}.items():
-            if np.shape(arrays.get(name)) != shape or not np.isfinite(arrays[name]).all():
+        points = arrays["curve"].shape[:1] if "curve" in arrays else ()
+        for name, shape in {**_SHAPES, "curve": (*points, 3)}.items():
+            if (
+                name not in arrays
+                or arrays[name].shape != shape
+                or not np.isfinite(arrays[name]).all()
+            ):
                 raise model_folder.broken(folder, f"{name} is missing or malformed")
         predictor = None
         if card.features:

@@ -8,6 +8,7 @@ from numba import njit
 from placeguard.moderation.text import TextFeatures
 from placeguard.moderation.text.columns import At
 from placeguard.moderation.text.grams import bucket_of_kind
+from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array
 from placeguard.moderation.text.tokens import Kind
 
@@ -86,6 +87,7 @@ class Wording:
         return np.column_stack([pushes, whole - pushes.sum(axis=1)])
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def _sum_weights(
     grams: Array,

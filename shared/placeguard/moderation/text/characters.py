@@ -12,6 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
+from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array, Ragged
 
 CODE = (1 << 21) - 1
@@ -91,6 +92,7 @@ def _flagged(character: str) -> int:
     return code | (EMOJI if category in ("So", "Sk", "Cn") and not character.isascii() else 0)
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def _unseen(codes: Array, folds: Array) -> Array:
     unseen = np.empty(len(codes), np.int32)
@@ -102,6 +104,7 @@ def _unseen(codes: Array, folds: Array) -> Array:
     return unseen[:count]
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def _apply(codes: Array, offsets: Array, folds: Array) -> tuple[Array, Array]:
     folded = np.empty(len(codes) * _LONGEST_FOLD, np.int32)

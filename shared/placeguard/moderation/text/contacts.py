@@ -5,7 +5,8 @@ from numba import njit
 
 from placeguard.moderation.text.characters import CAPITAL, CODE, REJOINED
 from placeguard.moderation.text.dictionary import EMPTY_HASH, Listed, extend, hash_word
-from placeguard.moderation.text.ragged import Array
+from placeguard.moderation.text.loading import quick_to_load
+from placeguard.moderation.text.ragged import Array, int64
 from placeguard.moderation.text.tokens import Kind
 
 
@@ -24,6 +25,7 @@ _LONGEST_NAME = 12  # In tokens. Bounds the look back from each @ or dot.
 _FEWEST_DIGITS, _MOST_DIGITS = 7, 15  # E.164 allows no more.
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def merge_contacts(characters: Array, tokens: Array, offsets: Array) -> None:
     """Make each contact one token and drop marks that say nothing, in place."""
@@ -44,7 +46,7 @@ def merge_contacts(characters: Array, tokens: Array, offsets: Array) -> None:
 
 @njit(cache=True, nogil=True)
 def _mark_contacts(characters: Array, tokens: Array, marks: Array) -> None:
-    at = floor = np.int64(0)
+    at = floor = int64(0)
     while at < len(tokens):
         token = tokens[at]
         first, end, kind = at, at, Kind.URL.value
@@ -106,7 +108,7 @@ def _past_brackets(marks: Array, at: int, step: int) -> int:
 @njit(cache=True, nogil=True)
 def _name_start(tokens: Array, marks: Array, sign: int, floor: int) -> int:
     """Where the name before an "at" or a "dot" starts, or `sign` if there is none."""
-    at = _past_brackets(marks, sign - 1, np.int64(-1))
+    at = _past_brackets(marks, sign - 1, int64(-1))
     if at < floor or tokens[at]["kind"] > Kind.NUMBER:
         return sign
     while at > max(floor, sign - _LONGEST_NAME) and _touches(tokens, at):
@@ -121,13 +123,13 @@ def _domain_end(characters: Array, tokens: Array, marks: Array, dot: int) -> int
     """The end of ".com" or "(dot) com dot br", or `dot` if these tokens are no such thing."""
     end = at = dot
     while at < len(tokens) and (marks[at] == ord(".") or tokens[at]["lists"] & Listed.DOT.value):
-        ending = _past_brackets(marks, at + 1, np.int64(1))
+        ending = _past_brackets(marks, at + 1, int64(1))
         if ending >= len(tokens) or not tokens[ending]["lists"] & Listed.DOMAINS.value:
             break
         if end == dot and _reads_as_prose(characters, tokens, marks, at, ending):
             break
         end = ending + 1
-        at = _past_brackets(marks, end, np.int64(1))
+        at = _past_brackets(marks, end, int64(1))
     return end
 
 
@@ -161,7 +163,7 @@ def _path_end(tokens: Array, marks: Array, at: int) -> int:
 @njit(cache=True, nogil=True)
 def _link_end(tokens: Array, marks: Array, at: int) -> int:
     """The end of what starts with "http" or "www"."""
-    sign = _past_brackets(marks, at + 1, np.int64(1))
+    sign = _past_brackets(marks, at + 1, int64(1))
     if sign + 1 >= len(tokens):
         return at
     if marks[sign] == ord(":") or (marks[sign] == ord(".") and _touches(tokens, sign + 1)):
@@ -172,7 +174,7 @@ def _link_end(tokens: Array, marks: Array, at: int) -> int:
 @njit(cache=True, nogil=True)
 def _email_end(characters: Array, tokens: Array, marks: Array, sign: int) -> int:
     """The end of the host after an "at". "Book at example.com" is left to be a link."""
-    host = _past_brackets(marks, sign + 1, np.int64(1))
+    host = _past_brackets(marks, sign + 1, int64(1))
     if host >= len(tokens) or tokens[host]["kind"] > Kind.NUMBER:
         return sign
     tight = marks[sign] != 0 and _touches(tokens, sign) and _touches(tokens, host)

@@ -6,6 +6,7 @@ from placeguard.moderation.text.characters import CAPITAL, CODE, DIGIT, LETTER
 from placeguard.moderation.text.columns import At
 from placeguard.moderation.text.dictionary import Listed
 from placeguard.moderation.text.gibberish import mashed
+from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array
 from placeguard.moderation.text.tokens import Kind
 
@@ -25,6 +26,7 @@ _UNKNOWN_WORD = -4  # On its scale of familiarity.
 _REPEAT_REACH = 4
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def count_tokens(characters: Array, tokens: Array, offsets: Array, columns: Array) -> None:
     """Fill each text's columns of words, characters, contacts and listed phrases."""
@@ -53,6 +55,7 @@ def count_tokens(characters: Array, tokens: Array, offsets: Array, columns: Arra
         row[At.place_word_share.value] = row[At.place_words.value] / max(row[At.words.value], 1)
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def measure_language(
     characters: Array, tokens: Array, offsets: Array, spelling: Array, columns: Array

@@ -5,7 +5,8 @@ from enum import IntEnum
 import numpy as np
 from numba import njit
 
-from placeguard.moderation.text.ragged import Array
+from placeguard.moderation.text.loading import quick_to_load
+from placeguard.moderation.text.ragged import Array, int64
 
 ENTRY = np.dtype(
     [
@@ -84,10 +85,11 @@ def build_dictionary(entries: Array) -> Array:
     return dictionary
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def _insert(dictionary: Array, entries: Array) -> None:
     for entry in entries:
-        slot = find(dictionary, np.int64(entry["hash"]))
+        slot = find(dictionary, int64(entry["hash"]))
         if dictionary[slot]["hash"] == 0:
             dictionary[slot] = entry
         else:

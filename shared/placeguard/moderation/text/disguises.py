@@ -13,7 +13,8 @@ from placeguard.moderation.text.characters import (
     SPACE,
 )
 from placeguard.moderation.text.dictionary import EMPTY_HASH, Listed, extend, find
-from placeguard.moderation.text.ragged import Array
+from placeguard.moderation.text.loading import quick_to_load
+from placeguard.moderation.text.ragged import Array, int64
 
 _LEET = np.zeros(128, np.int32)
 _LEET[list(b"013456789@$!|+")] = list(b"oieasgtbgasilt")
@@ -22,10 +23,11 @@ _AMBIGUOUS_ONES = 4  # A 1 is an i or an l: every reading of a word's first few 
 _COMMON = 30  # The Zipf value from which a decoded word is no coincidence.
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def rejoin(characters: Array, offsets: Array) -> None:
     """Turn "f r e e" and "f.r.e.e" into "free", in place. Offsets shrink to match."""
-    count = start = np.int64(0)
+    count = start = int64(0)
     for text in range(1, len(offsets)):
         end = offsets[text]
         habit = 0  # Once a text has shown its separator, even "t o" is taken for a word.
@@ -74,6 +76,7 @@ def _run(characters: Array, at: int, end: int, reach: int) -> tuple[int, int]:
     return at, size
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def decode_leet(characters: Array, offsets: Array, dictionary: Array) -> None:
     """Turn "ch34p" into "cheap", in place.
@@ -90,7 +93,7 @@ def decode_leet(characters: Array, offsets: Array, dictionary: Array) -> None:
 
 @njit(cache=True, nogil=True)
 def _decode_words(characters: Array, dictionary: Array, boldly: int) -> int:
-    decoded = at = np.int64(0)
+    decoded = at = int64(0)
     end = len(characters)
     while at < end:
         first, letters, digits = at, 0, 0
@@ -126,7 +129,7 @@ def _decode_words(characters: Array, dictionary: Array, boldly: int) -> int:
 @njit(cache=True, nogil=True)
 def _stand_in(character: int) -> int:
     """The letter that this digit or mark may stand for, or 0."""
-    return np.int64(_LEET[character & CODE]) if character & CODE < len(_LEET) else 0
+    return int64(_LEET[character & CODE]) if character & CODE < len(_LEET) else 0
 
 
 @njit(cache=True, nogil=True)
@@ -174,10 +177,10 @@ def _best_reading(characters: Array, first: int, last: int, dictionary: Array) -
     for reading in range(1 << min(ones, _AMBIGUOUS_ONES)):
         word, rest = EMPTY_HASH, reading
         for at in range(first, last):
-            letter, rest = _letter(np.int64(characters[at]), rest)
+            letter, rest = _letter(int64(characters[at]), rest)
             word = extend(word, letter)
         entry = dictionary[find(dictionary, word)]
-        zipf = max(np.int64(entry["zipf"]), _COMMON if entry["lists"] else 0)
+        zipf = max(int64(entry["zipf"]), _COMMON if entry["lists"] else 0)
         if zipf > best_zipf:
             best, best_zipf = reading, zipf
     return best, best_zipf
@@ -197,5 +200,5 @@ def _rewrite(characters: Array, first: int, last: int, reading: int, known: bool
                 kept = at
     for at in range(first, last):
         if at != kept and not characters[at] & LATIN:
-            letter, reading = _letter(np.int64(characters[at]), reading)
+            letter, reading = _letter(int64(characters[at]), reading)
             characters[at] = letter | LATIN | capital | (characters[at] & REJOINED)

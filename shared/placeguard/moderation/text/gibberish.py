@@ -24,7 +24,7 @@ def _mashing() -> Array:
     anywhere = np.where(y == 1, 3.0, 1.0)
     anywhere /= anywhere.sum()
     moves = 0.5 * near / near.sum(axis=1, keepdims=True) + 0.5 * anywhere
-    return np.vstack([moves, anywhere]) * (1 - _ENDS)
+    return np.vstack([moves * (1 - _ENDS), anywhere * (1 - _ENDS)])
 
 
 _MASHING = _mashing()

@@ -5,6 +5,7 @@ from numba import njit
 
 from placeguard.moderation.text.characters import CODE, LETTER, SPACE
 from placeguard.moderation.text.dictionary import Listed, extend
+from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array
 from placeguard.moderation.text.tokens import Kind
 
@@ -19,6 +20,7 @@ _HOSTILE = -20  # Words rated this low or lower are one more such list.
 _MULTIPLIER = 0x2545F4914F6CDD1D
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def hash_grams(characters: Array, tokens: Array, offsets: Array) -> tuple[Array, Array]:
     """Each text's distinct buckets, and the texts' offsets.

@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from placeguard.moderation.text.dictionary import ENTRY, PHRASE_GOES_ON, Listed, extend, find
+from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array
 from placeguard.moderation.text.tokens import Kind
 
@@ -11,6 +12,7 @@ LONGEST_PHRASE = 12
 """In tokens. It keeps matching linear in the length of the text."""
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def match_phrases(tokens: Array, offsets: Array, dictionary: Array) -> None:
     """Leave on each token the lists of the word or phrase that starts at it, in place."""
@@ -34,6 +36,7 @@ def match_phrases(tokens: Array, offsets: Array, dictionary: Array) -> None:
             at = end
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def phrase_entries(hashes: Array, offsets: Array, lists: Array) -> Array:
     """The dictionary entries that make `match_phrases` find each of these token sequences."""

@@ -1,12 +1,15 @@
 """Rows of different lengths, stored end to end so that compiled code can walk them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
+int64 = cast("Callable[[Any], int]", np.int64)
+"""Numba compiles a kernel again for each constant or narrower integer that it is called with."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,8 @@ from numba import njit
 from placeguard.moderation.text.characters import ALPHANUMERIC, CODE
 from placeguard.moderation.text.columns import At
 from placeguard.moderation.text.dictionary import Listed
-from placeguard.moderation.text.ragged import Array
+from placeguard.moderation.text.loading import quick_to_load
+from placeguard.moderation.text.ragged import Array, int64
 from placeguard.moderation.text.tokens import Kind
 
 # VADER's constants (Hutto and Gilbert, 2014).
@@ -22,6 +23,7 @@ _MOUTHS[list(b")]dp3*")] = 1
 _MOUTHS[list(b"([/\\")] = -1
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def measure_sentiment(
     characters: Array, ends: Array, tokens: Array, offsets: Array, columns: Array
@@ -73,4 +75,4 @@ def _face(characters: Array, eyes: int, limit: int) -> int:
     mouth = eyes + 1 + (eyes + 1 < limit and characters[eyes + 1] & CODE == ord("-"))
     if mouth >= limit or (mouth + 1 < limit and characters[mouth + 1] & ALPHANUMERIC):
         return 0
-    return np.int64(_MOUTHS[min(characters[mouth] & CODE, 127)])
+    return int64(_MOUTHS[min(characters[mouth] & CODE, 127)])

@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from placeguard.moderation.text.dictionary import extend
+from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array
 from placeguard.moderation.text.tokens import Kind
 
@@ -18,6 +19,7 @@ _SALTS = np.array([pow(0x9E3779B1, n + 1, 1 << 32) for n in range(BANDS * ROWS)]
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def sign(tokens: Array, offsets: Array) -> tuple[Array, Array, Array]:
     """Each text's word hashes, their offsets, and its bands."""

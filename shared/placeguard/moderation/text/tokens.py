@@ -16,7 +16,8 @@ from placeguard.moderation.text.characters import (
     SPACE,
 )
 from placeguard.moderation.text.dictionary import EMPTY_HASH, Listed, extend, find
-from placeguard.moderation.text.ragged import Array
+from placeguard.moderation.text.loading import quick_to_load
+from placeguard.moderation.text.ragged import Array, int64
 
 TOKEN = np.dtype(
     [
@@ -50,12 +51,13 @@ _LONGEST_PIECE = 16
 _UNKNOWN_LETTER_COST = 45  # On the scale of 90 less a word's Zipf value.
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def tokenize(characters: Array, offsets: Array, dictionary: Array) -> tuple[Array, Array]:
     """Each text's `TOKEN`s, with what the dictionary holds on each, and the texts' offsets."""
     tokens = np.empty(len(characters), TOKEN)
     ends = np.zeros(len(offsets), np.int64)
-    count = np.int64(0)
+    count = int64(0)
     for text in range(len(offsets) - 1):
         at, limit = offsets[text], offsets[text + 1]
         while at < limit:
@@ -157,7 +159,7 @@ def _split(
             if characters[start + stop - 1] & LETTER:
                 key = extend(key, characters[start + stop - 1] & CODE)
             entry = dictionary[find(dictionary, key)]
-            total = cost[stop] + 90 - np.int64(entry["zipf"]) - min(entry["familiarity"], 0)
+            total = cost[stop] + 90 - int64(entry["zipf"]) - min(entry["familiarity"], 0)
             if entry["zipf"] and total < cost[at]:
                 cost[at], cut[at], keys[at] = total, stop, key
     at = 0
