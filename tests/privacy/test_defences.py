@@ -58,7 +58,7 @@ def test_coarser_places_leave_one_position_and_one_id_for_each_square(history):
 def test_times_to_the_day_become_local_noon(history):
     defended, utility = apply("times to the day", history)
     noons = [local(time).replace(hour=12, minute=0, second=0) for time in history.time]
-    assert list(map(local, defended.time)) == noons
+    assert defended.time.tolist() == [1000 * noon.timestamp() for noon in noons]
     assert utility.moved_hours == pytest.approx(6, abs=0.3)
 
 
@@ -71,7 +71,7 @@ def test_times_to_the_week_keep_only_the_week(history):
 
 def test_no_times_leaves_nothing_of_when_a_checkin_was_made(history):
     defended, utility = apply("no times", history)
-    assert np.ptp(defended.time) < 1000
+    assert np.ptp(defended.time) == 0
     assert (utility.checkins, utility.moved_km) == (1, 0)
     assert utility.kept < 0.05
 

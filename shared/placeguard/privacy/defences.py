@@ -44,6 +44,8 @@ class _Draft:
     time: Integers
     lat: Floats
     lon: Floats
+    shuffled: bool = False
+    """The milliseconds of `time` only put the check-ins of one period in order."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ class Defence:
             friends=history.friends,
             more_than=min_checkins - 1,
         )
+        if draft.shuffled:  # Or they would show whose profile ends where a leak begins.
+            defended = replace(defended, time=defended.time // 1000 * 1000)
         return defended, _utility(draft)
 
 
@@ -102,11 +106,12 @@ def _coarsen_times(draft: _Draft, hours: int | None) -> _Draft:
     """
     noise = draft.rng.integers(1000, size=len(draft.time))
     if hours is None:
-        return replace(draft, time=int(draft.time.mean() if len(noise) else 0) + noise)
+        second = int(draft.time.mean() if len(noise) else 0) // 1000
+        return replace(draft, time=second * 1000 + noise, shuffled=True)
     region = draft.history.region
     local = region.local_time(draft.time)
     middle = local - periods(region, draft.time, hours)[1] + hours * HOUR // 2
-    return replace(draft, time=2 * middle - region.local_time(middle) + noise)
+    return replace(draft, time=2 * middle - region.local_time(middle) + noise, shuffled=True)
 
 
 def _coarsen_both(draft: _Draft, km: float, hours: int | None) -> _Draft:
