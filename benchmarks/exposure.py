@@ -17,7 +17,10 @@ from placeguard.simulation import simulate_city
 USERS, KNOWN_VISITS = 100, 2
 
 _PEER = Path(__file__).with_name("peers") / "location_attack.py"
-_REQUIREMENTS = "scikit-mobility", "shapely<2", "numpy<2", "setuptools<81"
+_REQUIREMENTS = (
+    *("scikit-mobility", "shapely<2", "numpy<2", "setuptools<81"),
+    f"--override={_PEER.with_suffix('.overrides')}",
+)
 
 
 def ours(checkins: pl.DataFrame) -> dict[str, float]:
