@@ -2,8 +2,9 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from functools import partial
 from typing import TypeVar
 
@@ -46,6 +47,14 @@ def side_by_side(
     # Threads inside a matrix product would make its sums depend on the machine.
     with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
         try:
-            yield from (pool.map if threads > 1 else map)(run, range(len(trials)))
+            if threads == 1:
+                yield from map(run, range(len(trials)))
+                return
+            pending = deque(pool.submit(run, number) for number in range(len(trials)))
+            while pending:
+                # Under Polars' signal handler, Ctrl-C does not end a wait that has no limit.
+                if wait([pending[0]], timeout=0.1).done:
+                    yield pending.popleft().result()
         finally:
             ended.set()
+            pool.shutdown(cancel_futures=True)
