@@ -150,6 +150,19 @@ def test_redis_failure_commits_nothing_until_it_is_over(deployment, start):
     assert deployment.consume(Topic.DEAD_LETTERS) == []
 
 
+def test_outage_longer_than_the_poll_interval_ends_with_the_backlog_read(deployment, start):
+    """The backlog is more than an engine buffers, so it stops fetching and loses its group."""
+    options = {"session.timeout.ms": 2000, "heartbeat.interval.ms": 200}
+    worker = start({"batch_size": 500}, kafka_options=options | {"max.poll.interval.ms": 2000})
+    release, client = threading.Event(), admin(deployment)
+    worker.ready().handler.before_write = lambda: release.wait(60)
+    deployment.produce(Topic.TIPS, tips(12_000))
+    group = deployment.settings().group_id(WORKER)
+    eventually(lambda: not client.describe_consumer_groups([group])[group].result().members)
+    release.set()
+    assert worker.wait_until(caught_up(deployment)).seen() == ids(12_000)
+
+
 def test_failed_delivery_commits_nothing(deployment, start):
     worker = start().ready()
     worker.handler.handle = lambda batch: [Record(Topic.TIP_LABELS, None, b"x" * 2_000_000)]

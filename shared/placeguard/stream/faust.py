@@ -7,6 +7,7 @@ are committed only when the processor says so.
 import asyncio
 import logging
 import ssl
+import time
 from collections import defaultdict
 from collections.abc import Coroutine, Iterable, Mapping, Sequence
 from concurrent.futures import Future
@@ -28,6 +29,9 @@ from placeguard.topics import Record, Topic
 
 T = TypeVar("T")
 
+_GATHER_SECONDS, _LULL_SECONDS = 0.2, 0.002
+"""Faust hands over one event at a time. A batch ends at the first lull, or after this long."""
+
 # Their messages can quote an event, and the processor reports every failure that matters.
 for _name in ("faust", "mode", "aiokafka", "asyncio"):
     logging.getLogger(_name).setLevel(logging.CRITICAL + 1)
@@ -40,6 +44,7 @@ class FaustEngine:
         self._inbox: list[Any] = []
         self._assigned: tuple[int, frozenset[Partition]] | None = None
         self._generation: int | None = None
+        self._rebalancing_since: float | None = None
         self._arrived, self._taken = asyncio.Event(), asyncio.Event()
         # Faust makes folders for its tables even when it has none.
         self._folder = TemporaryDirectory(prefix="placeguard-faust-")
@@ -71,12 +76,29 @@ class FaustEngine:
         self._arrived.set()
 
     def poll(self, seconds: float) -> Poll:
+        self._check_rebalance()
         return self._call(self._take(seconds))
+
+    def _check_rebalance(self) -> None:
+        """After a pause past the poll interval, aiokafka rejoins its group only on a fetch, and
+        Faust fetches only once it has rejoined.
+        """
+        now, conf = time.monotonic(), self._app.conf
+        if not self._app.rebalancing:
+            self._rebalancing_since = None
+            return
+        self._rebalancing_since = self._rebalancing_since or now
+        longest = min(conf.broker_max_poll_interval, 2 * conf.broker_rebalance_timeout)
+        if now - self._rebalancing_since > longest:
+            raise EngineFailedError("Faust does not rejoin its group")
 
     async def _take(self, seconds: float) -> Poll:
         with suppress(TimeoutError):
             await asyncio.wait_for(self._arrived.wait(), seconds)
-        self._arrived.clear()
+        deadline = time.monotonic() + _GATHER_SECONDS
+        while self._arrived.is_set() and time.monotonic() < deadline:
+            self._arrived.clear()
+            await asyncio.sleep(_LULL_SECONDS)
         assignment = None
         if self._assigned:
             (self._generation, assignment), self._assigned = self._assigned, None
@@ -172,6 +194,7 @@ def _faust_settings(settings: Settings) -> dict[str, Any]:
         "broker_session_timeout": session_seconds,
         "broker_heartbeat_interval": int(options.pop("heartbeat.interval.ms")) / 1000,
         "broker_max_poll_interval": int(options.pop("max.poll.interval.ms")) / 1000,
+        "broker_max_poll_records": 2000,
         "broker_request_timeout": max(session_seconds, DELIVERY_SECONDS),
         "broker_rebalance_timeout": max(session_seconds, DELIVERY_SECONDS),
         "consumer_group_instance_id": options.pop("group.instance.id", None),
