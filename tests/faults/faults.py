@@ -54,6 +54,7 @@ def redis_back_older(rig):
     """It is saved, then takes a portion whose offsets are committed, and then is killed."""
     node = rig.rng.choice(rig.redis_nodes)
     _command(node, "SAVE")
+    rig.redis_lost_writes = True
     with rig.load():
         pass
     rig.wait_until_idle()
@@ -64,6 +65,7 @@ def redis_back_older(rig):
 
 def redis_back_empty(rig):
     node = rig.rng.choice(rig.redis_nodes)
+    rig.redis_lost_writes = True
     with rig.load():
         node.child.kill()
         (node.folder / "dump.rdb").unlink(missing_ok=True)

@@ -53,6 +53,7 @@ class Rig(Deployment):
         self._reader = self.enter_context(closing(Reader(self.settings(), self.broker, outputs)))
         self._latest = {Topic.TIP_LABELS: {}, Topic.MODERATION_QUEUE: {}}
         self._dead = set()
+        self.redis_lost_writes = False
         self.workers = {worker: self.start(worker, program=_SABOTEUR) for worker in Worker}
         for process in self.workers.values():
             process.wait_until_ready()
@@ -105,7 +106,9 @@ class Rig(Deployment):
                 checkins = self.workload.checkins()
                 self._verify_profiles(checkins)
                 self._verify_tips()
-                return self._verify_risk(checkins)
+                self._verify_risk(checkins)
+                self.redis_lost_writes = False
+                return
             except (AssertionError, KafkaOutageError, RedisError, RedisClusterException):
                 if time.monotonic() >= deadline:
                     raise
@@ -149,6 +152,10 @@ class Rig(Deployment):
         decided = {tip for tip in tips if labels[tip]["source"] == "moderator"}
         _same("verdicts", decided, self.workload.decided & tips)
         waiting = {tip for tip in tips if labels[tip]["action"] == "review"}
+        if self.redis_lost_writes:
+            # An erasure cannot close a tip that Redis has lost, as the operations page says.
+            for erased in self._latest[Topic.MODERATION_QUEUE].keys() - tips:
+                del self._latest[Topic.MODERATION_QUEUE][erased]
         announced = self._latest[Topic.MODERATION_QUEUE].values()
         _same("open records", {r["tip_id"] for r in announced if r["status"] == "open"}, waiting)
         queued = listings.read(self._database, [listings.queue(None)], len(tips)).keys

@@ -40,6 +40,12 @@ def test_the_latest_verdict_wins_in_any_order_even_ahead_of_its_tip(rig):
     assert rig.queued() == []
 
 
+def test_a_flagged_tip_whose_verdict_came_first_is_closed_at_once(rig):
+    rig.send(verdict("t", "non_spam"))
+    rig.send(tip("t", ADVERT))
+    assert [record["status"] for record in rig.queue] == ["closed"]
+
+
 def test_a_withdrawal_brings_back_the_models_label_and_reopens_the_tip(rig):
     [original] = rig.send(tip("t", ADVERT))
     rig.send(verdict("t", "non_spam"))
