@@ -14,6 +14,7 @@ from typing import Any, Self, cast
 from urllib.parse import urlsplit
 
 import numpy as np
+from hiredis import pack_command
 from numpy.typing import NDArray
 from redis import Redis, RedisCluster, exceptions
 from redis.backoff import NoBackoff
@@ -127,11 +128,34 @@ class Database:
         return _checked(self._pipeline(commands))
 
     def _pipeline(self, commands: Iterable[Sequence[Argument]]) -> list[Any]:
-        # redis-py would quote a failed command, ids and all, in the error that it raises.
+        """Errors are returned, since redis-py would quote a failed command, ids and all."""
+        if not isinstance(self.client, RedisCluster):
+            return _exchange(self.client, list(map(tuple, commands)))
         pipeline: Any = self.client.pipeline(transaction=False)
         for command in commands:
             pipeline.execute_command(*command)
         return list(pipeline.execute(raise_on_error=False))
+
+
+def _exchange(client: Any, commands: list[tuple[Any, ...]]) -> list[Any]:
+    """A pipeline without redis-py's work on each argument, which is a fifth of a small batch."""
+    if not commands:
+        return []
+    replies = []
+    connection = client.connection_pool.get_connection()
+    try:
+        connection.send_packed_command([b"".join(map(pack_command, commands))])
+        for name, *_ in commands:
+            try:
+                replies.append(client.parse_response(connection, name))
+            except exceptions.ResponseError as error:
+                replies.append(error)
+    except BaseException:
+        connection.disconnect()  # Or the next caller would get the replies that are left.
+        raise
+    finally:
+        client.connection_pool.release(connection)
+    return replies
 
 
 def _checked(replies: list[Any]) -> list[Any]:
