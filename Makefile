@@ -42,6 +42,7 @@ $(BIN)/uv:
 
 .venv/installed: requirements.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python .venv --compile-bytecode -r requirements.lock -e .
+	$(BIN)/python -m compileall -q shared services
 	@touch $@
 
 # Numba keeps a cached kernel even when one that it calls, in another file, has changed.

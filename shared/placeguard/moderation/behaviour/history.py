@@ -14,6 +14,7 @@ from placeguard.moderation.behaviour.geography import measure_geography
 from placeguard.moderation.behaviour.keys import Keys, id_keys
 from placeguard.moderation.behaviour.reuse import measure_reuse
 from placeguard.moderation.behaviour.windows import CAPACITY, MAX_WORDS, Ints, change, same_tip
+from placeguard.moderation.kernel_loading import quick_to_load
 from placeguard.moderation.text import BANDS, TextFeatures
 
 NO_BANDS = bytes(8 * BANDS)
@@ -98,6 +99,7 @@ class Walk:
         return [data[start:end] for start, end in pairwise((8 * bounds).tolist())]
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def _walk(
     pool: Ints,

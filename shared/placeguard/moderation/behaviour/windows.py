@@ -11,6 +11,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from placeguard.moderation.kernel_loading import quick_to_load
+
 Ints = NDArray[np.int64]
 
 CAPACITY = 20
@@ -36,11 +38,12 @@ def same_tip(pool: Ints, one: int, other: int) -> bool:
     )
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def pack(headers: Ints, words: NDArray[np.uint32], starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Make a pool of an entry for each header. Returns it, and where each entry starts."""
     entries = np.empty(len(headers), np.int64)
-    pool = np.zeros(HEADER * len(headers) + (counts.sum() + len(counts)) // 2, np.int64)
+    pool = np.zeros(HEADER * len(headers) + (sum(counts) + len(counts)) // 2, np.int64)
     halves = pool.view(np.uint32)
     entry = 0
     for row in range(len(headers)):
@@ -59,6 +62,7 @@ def pack(headers: Ints, words: NDArray[np.uint32], starts: Ints, counts: Ints) -
     return pool, entries
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def unpack(pool: Ints, start: int, count: int) -> tuple[Ints, Ints]:
     """Find the entries of `count` windows that lie from `start` on, each behind its length."""
@@ -74,6 +78,7 @@ def unpack(pool: Ints, start: int, count: int) -> tuple[Ints, Ints]:
     return windows, sizes
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def repack(pool: Ints, windows: Ints, sizes: Ints) -> tuple[Ints, Ints]:
     """The reverse of `unpack`. Returns the windows end to end, and their bounds."""
@@ -120,6 +125,7 @@ def _drop(window: Ints, size: int, index: int) -> int:
     return size - 1
 
 
+@quick_to_load
 @njit(cache=True, nogil=True)
 def gather(pool: Ints, entries: Ints, prefixes: Ints) -> tuple[Ints, Ints]:
     """Lay entries end to end, each behind its row of `prefixes`. Returns them, and their bounds."""

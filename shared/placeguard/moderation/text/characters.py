@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
-from placeguard.moderation.text.loading import quick_to_load
+from placeguard.moderation.kernel_loading import quick_to_load
 from placeguard.moderation.text.ragged import Array, Ragged
 
 CODE = (1 << 21) - 1

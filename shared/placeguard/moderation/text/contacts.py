@@ -3,9 +3,9 @@
 import numpy as np
 from numba import njit
 
+from placeguard.moderation.kernel_loading import quick_to_load
 from placeguard.moderation.text.characters import CAPITAL, CODE, REJOINED
 from placeguard.moderation.text.dictionary import EMPTY_HASH, Listed, extend, hash_word
-from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array, int64
 from placeguard.moderation.text.tokens import Kind
 

@@ -2,11 +2,11 @@
 
 from numba import njit
 
+from placeguard.moderation.kernel_loading import quick_to_load
 from placeguard.moderation.text.characters import CAPITAL, CODE, DIGIT, LETTER
 from placeguard.moderation.text.columns import At
 from placeguard.moderation.text.dictionary import Listed
 from placeguard.moderation.text.gibberish import mashed
-from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array
 from placeguard.moderation.text.tokens import Kind
 

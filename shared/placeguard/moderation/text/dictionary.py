@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numba import njit
 
-from placeguard.moderation.text.loading import quick_to_load
+from placeguard.moderation.kernel_loading import quick_to_load
 from placeguard.moderation.text.ragged import Array, int64
 
 ENTRY = np.dtype(

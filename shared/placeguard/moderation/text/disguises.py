@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit
 
+from placeguard.moderation.kernel_loading import quick_to_load
 from placeguard.moderation.text.characters import (
     ALPHANUMERIC,
     CAPITAL,
@@ -13,7 +14,6 @@ from placeguard.moderation.text.characters import (
     SPACE,
 )
 from placeguard.moderation.text.dictionary import EMPTY_HASH, Listed, extend, find
-from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array, int64
 
 _LEET = np.zeros(128, np.int32)

@@ -3,9 +3,9 @@
 import numpy as np
 from numba import njit
 
+from placeguard.moderation.kernel_loading import quick_to_load
 from placeguard.moderation.text.characters import CODE, LETTER, SPACE
 from placeguard.moderation.text.dictionary import Listed, extend
-from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array
 from placeguard.moderation.text.tokens import Kind
 

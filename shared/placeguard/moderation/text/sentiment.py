@@ -5,10 +5,10 @@ import math
 import numpy as np
 from numba import njit
 
+from placeguard.moderation.kernel_loading import quick_to_load
 from placeguard.moderation.text.characters import ALPHANUMERIC, CODE
 from placeguard.moderation.text.columns import At
 from placeguard.moderation.text.dictionary import Listed
-from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array, int64
 from placeguard.moderation.text.tokens import Kind
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numba import njit
 
+from placeguard.moderation.kernel_loading import quick_to_load
 from placeguard.moderation.text.dictionary import extend
-from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array
 from placeguard.moderation.text.tokens import Kind
 

@@ -5,6 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numba import njit
 
+from placeguard.moderation.kernel_loading import quick_to_load
 from placeguard.moderation.text.characters import (
     CODE,
     DIGIT,
@@ -16,7 +17,6 @@ from placeguard.moderation.text.characters import (
     SPACE,
 )
 from placeguard.moderation.text.dictionary import EMPTY_HASH, Listed, extend, find
-from placeguard.moderation.text.loading import quick_to_load
 from placeguard.moderation.text.ragged import Array, int64
 
 TOKEN = np.dtype(
