@@ -43,7 +43,7 @@ def main(
             else:
                 report["figures"][result.name] = asdict(result)
                 met, text = result.value <= (result.limit or result.value), describe_figure(result)
-            print(f"{'' if met else 'MISSED':7}{result.name:44}{text}", flush=True)
+            print(f"{'' if met else 'MISSED':7}{result.name:44} {text}", flush=True)
             missed += [] if met else [result.name]
         (BUILD / "bench.json").write_text(json.dumps(report, indent=2) + "\n")
     print(f"Missed: {', '.join(missed)}" if missed else "Every target is met")

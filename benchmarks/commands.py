@@ -24,7 +24,7 @@ def run(scale: float = 1.0) -> list[Comparison | Figure]:
                 times.append(time.perf_counter() - started)
             return statistics.median(times)
 
-        (tip := folder / "tip.jsonl").write_text('{"text": "Good coffee, slow service"}\n')
+        (tip := folder / "tip.csv").write_text("user_id,place_id,text\nu1,p1,Good coffee\n")
         seconds("run", repeats=1)  # Compiles whatever is not yet cached.
         figures = [
             Figure("help", seconds("--help"), "s", 0.3),

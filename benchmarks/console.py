@@ -71,6 +71,7 @@ class Moderator:
         )
         self.page = self.client.post("/sign-in", data={"token": SECRET}).text
         self.millis: dict[str, list[float]] = defaultdict(list)
+        self.campaigns: list[int] = []
 
     @contextmanager
     def timing(self, name: str) -> Iterator[None]:
@@ -88,8 +89,14 @@ class Moderator:
                 values[field] = html.unescape(found[1])
         address = html.unescape(re.findall(f'action="({action}[^"]*)"', self.page)[0])
         with self.timing(name):
-            self.page = self.client.post(address, data=values).raise_for_status().text
+            response = self.client.post(address, data=values).raise_for_status()
+        self.page = response.text
         assert 'class="notice done"' in self.page
+        if "copies_as_of" in fields:
+            decided = re.findall(r"Hid ([\d,]+) tip", self.page)[0]
+            self.campaigns.append(int(decided.replace(",", "")))
+            alone = response.history[0].elapsed.total_seconds()
+            self.millis["campaign decision alone"].append(1000 * alone)
 
     def work(self, turn: int) -> None:
         label = LABELS[1 + turn % 3]
@@ -121,6 +128,11 @@ def run(scale: float = 1.0) -> list[Comparison | Figure]:
             moderator.work(turn)
     return [
         Figure("console: simulated tips in the queue", waiting, "tips"),
+        Figure(
+            "console: campaign, 95th percentile",
+            float(np.percentile(moderator.campaigns, 95)),
+            "tips",
+        ),
         *(
             Figure(
                 f"console: {name}, 95th percentile", float(np.percentile(ms, 95)), "ms", LIMIT_MS

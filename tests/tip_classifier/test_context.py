@@ -70,6 +70,7 @@ def test_each_field_of_a_place_has_its_latest_value(database):
     store.apply([Place("p", 9, "New name", clicks=5), Place("p", 1, "Old", 1.5, 2.5, clicks=8)])
     assert store.place("p") == Place("p", 9, "New name", 1.5, 2.5, clicks=5)
     assert store.place("q") is None
+    assert store.place_names(["q", "p"]) == {"p": "New name"}
 
 
 def test_an_erasure_spares_later_totals_and_ties(database):

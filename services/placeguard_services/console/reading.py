@@ -99,7 +99,7 @@ class Reader:
 
     def describe(self, entries: Sequence[Entry]) -> list[views.Tip]:
         ids = {entry.label.place_id for entry in entries if entry.label.place_id}
-        names = {id_: place.name for id_ in ids if (place := self._context.place(id_))}
+        names = self._context.place_names(ids)
         return [views.describe(entry, names.get(entry.label.place_id or "")) for entry in entries]
 
 

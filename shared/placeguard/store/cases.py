@@ -5,7 +5,7 @@ else has meanwhile, so two workers with one tip never make the same revision twi
 import os
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from msgspec import Struct, json, msgpack
@@ -38,16 +38,18 @@ class Held(Struct, gc=False):
     pseudonym: bytes
     stamp: bytes = bytes(8)
     body: bytes = b""
-    listed: Sequence[bytes] = ()
     author: tuple[str | None] | None = None
     """The stored tip's user id, if its tip had come."""
 
     def fill(self, stored: bytes) -> None:
         self.stamp, self.body = stored[:8], stored[_HEADER.size :]
         self.case = _decode(self.body)
-        self.listed = listings.members(self.key, self.case)
         if self.case.post:
             self.author = (self.case.post.user_id,)
+
+    def listed(self) -> list[bytes]:
+        """Where the stored case is listed. Only a write needs to know."""
+        return listings.members(self.key, _decode(self.body)) if self.body else []
 
 
 class Docket(NamedTuple):
@@ -118,9 +120,9 @@ class CaseStore:
             if post and (post.user_id,) != entry.author:
                 author, time = self._author(post.user_id), post.time
             listed, unlisted = listings.members(entry.key, case), []
-            if entry.listed:
-                unlisted = list(set(entry.listed).difference(listed))
-                listed = list(set(listed).difference(entry.listed))
+            if entry.body:
+                before, after = set(entry.listed()), set(listed)
+                listed, unlisted = list(after - before), list(before - after)
             call = calls[entry.shard]
             call += _WRITE.pack(
                 entry.key,
@@ -175,9 +177,9 @@ class CaseStore:
             closing, post = entry.case.remove(), entry.case.post
             spent = post.revision + bool(closing) if post else 0
             tombstone = f"{until} {spent}" if post and (erased or spent > 1) else ""
-            call = calls[entry.shard]
+            call, listed = calls[entry.shard], entry.listed()
             call += [entry.key, entry.stamp, entry.pseudonym, tombstone]
-            call += [json.encode(closing) if closing else "", len(entry.listed), *entry.listed]
+            call += [json.encode(closing) if closing else "", len(listed), *listed]
         return {key for missed in self._database.run(_REMOVE, calls.items()) for key in missed}
 
     def _author(self, user_id: str | None) -> bytes:

@@ -9,7 +9,7 @@ One script writes both, so either end finds it.
 import math
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -98,7 +98,16 @@ class ContextStore:
         known = totals.known(_unpack(stored), PLACE_TOTALS)
         values: dict[str, Any] = {field: value for field, (value, _) in known.items()}
         time = max((time for _, time in known.values()), default=0)
-        return Place(place_id, time, named[8:].decode() if named else None, **values)
+        return Place(place_id, time, _name(named) if named else None, **values)
+
+    def place_names(self, place_ids: Collection[str]) -> dict[str, str]:
+        """Of those that have one."""
+        database, keys = self._database, map(id_key, place_ids)
+        replies = database.pipeline(
+            ("HGET", database.key(key_shard(key, database.shards), "place-names"), key)
+            for key in keys
+        )
+        return {id_: _name(named) for id_, named in zip(place_ids, replies, strict=True) if named}
 
     def erase(self, erasure: Erasure) -> None:
         """Call it once every shard has the tombstone, which keeps the erased from coming back."""
@@ -176,3 +185,8 @@ def _pack(event: User | Place, fields: Sequence[str]) -> bytes:
 
 def _unpack(stored: bytes) -> Sequence[float]:
     return struct.unpack(f"<{len(stored) // 8}d", stored)
+
+
+def _name(stored: bytes) -> str:
+    """It follows its time."""
+    return stored[8:].decode()
