@@ -34,6 +34,7 @@ def run(scale: float = 1.0) -> list[Comparison | Figure]:
         Figure("risk_worker_per_checkin_1m_users", many["risk cpu"], "µs"),
         Figure("risk_worker_memory_1m_users", many["peak"], "MiB", 2048),
         Figure("risk_worker_restart_1m_users", many["restart"], "s", 60),
+        Figure("risk_worker_attacks_1m_users", many["attacks"], "s"),
     ]
 
 
@@ -71,6 +72,7 @@ def _stream(
             risk.wait_until(
                 lambda: time.sleep(1) or risk.metric("placeguard_strongest_attack_ratio"), 1800
             )
+            found["attacks"] = time.perf_counter() - started - found["restart"]
             found["peak"] = max(peak, peak_mib(risk.process.pid))
         return found
 

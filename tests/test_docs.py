@@ -38,7 +38,7 @@ def test_links_lead_somewhere_and_settings_load(page, tmp_path):
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
     for block in blocks(page, "toml"):
-        (tmp_path / "example.toml").write_text(block)
+        (tmp_path / "example.toml").write_text(block.replace("SECRET", "x" * 16))
         load_settings(tmp_path / "example.toml")
 
 

@@ -18,7 +18,17 @@ class Token(Section):
 
     name: str = Field(pattern=r"^[\w.@+-]{1,64}$")
     roles: frozenset[Role]
-    secret: SecretStr = Field(min_length=SHORTEST_SECRET)
+    secret: SecretStr
+
+    @field_validator("secret")
+    @classmethod
+    def _long_enough(cls, secret: SecretStr) -> SecretStr:
+        if len(secret) < SHORTEST_SECRET:
+            raise PlaceguardError(
+                f"setting console.tokens: a secret needs {SHORTEST_SECRET} characters or more; "
+                "make one with `openssl rand -hex 24`"
+            )
+        return secret
 
     @model_validator(mode="before")
     @classmethod
