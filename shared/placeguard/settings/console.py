@@ -25,7 +25,7 @@ class Token(Section):
     def _long_enough(cls, secret: SecretStr) -> SecretStr:
         if len(secret) < SHORTEST_SECRET:
             raise PlaceguardError(
-                f"setting console.tokens: a secret needs {SHORTEST_SECRET} characters or more; "
+                f"setting console.tokens: a secret needs at least {SHORTEST_SECRET} characters; "
                 "make one with `openssl rand -hex 24`"
             )
         return secret
