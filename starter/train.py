@@ -11,6 +11,7 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from placeguard.moderation.card import Suspicion
 from placeguard.moderation.features import Features
@@ -48,7 +49,8 @@ TUNING = {
 # No public text comes with behaviour to learn these from.
 SUSPICIONS = [
     Suspicion("copying_accounts_in_day", innocent=2, step=10, most=40),
-    Suspicion("own_copies", innocent=3, step=5, most=30),
+    # Guides and magazines put one formula on many places.
+    Suspicion("own_copies", innocent=10, step=1, most=30),
     Suspicion("tips_in_hour", innocent=15, step=2, most=30),
 ]
 _TWITTER = re.compile(r"\brt\b|@user:?|https?://t\.co/\S*|&#?\w+;", re.IGNORECASE)
@@ -82,6 +84,7 @@ def train(folder: Path) -> Model:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Train the starter model.")
     parser.add_argument("tips", type=Path, help="the folder that holds train/ and check/")
-    starter = train(parser.parse_args().tips)
+    with threadpool_limits(1):  # The order of a sum, and so the weights, depend on the threads.
+        starter = train(parser.parse_args().tips)
     starter.save(STARTER)
     print(starter.name, starter.card.notes["Measured rates"], sep="\n")

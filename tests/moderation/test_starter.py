@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from placeguard.files import read_tips
 from placeguard.jobs.classify import classify
 from placeguard.moderation.model import STARTER, Model
 from starter.data import corpus, public
@@ -160,3 +161,17 @@ def test_rates_on_held_out_public_rows(held_out, source, label, least, most):
     assert least <= (actions != "allow").mean() <= most
     if label == "non_spam":
         assert (actions == "hide").mean() <= 0.005
+
+
+def test_genuine_tips_stay_within_the_limit_when_their_authors_are_known(real_data, held_out):
+    path, texts = real_data / "tips" / "check" / "genuine-en.jsonl", {row.text for row in held_out}
+    pairs = zip(read_tips(path).rows, classify(path).labels, strict=True)
+    flagged = [label.action != "allow" for tip, label in pairs if tip.text in texts]
+    assert np.mean(flagged) <= 0.03
+
+
+def test_an_author_may_repeat_a_harmless_text_but_not_without_end():
+    text = "Voted the best brunch in town by our readers this year"
+    tips = [{"tip_id": n, "user_id": "u", "place_id": n, "text": text} for n in range(20)]
+    actions = [label.action for label in classify(tips, hide=True).labels]
+    assert (set(actions[:11]), actions[-1]) == ({"allow"}, "review")
