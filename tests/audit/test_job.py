@@ -110,7 +110,7 @@ def test_region_with_nobody_has_null_figures_and_meets_no_target(full):
     empty = full.regions["empty"]
     assert (empty.users, empty.baseline, empty.complexity.multinomial) == (0, None, None)
     assert (empty.strongest("random", 10), empty.target.mildest) == (None, None)
-    assert any("No check-in lies in empty" in warning for warning in full.warnings)
+    assert any("No check-in lies in region empty" in warning for warning in full.warnings)
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def test_worker_waits_until_the_histograms_are_built(make_rig):
     rig.tick()
     assert_counts(rig, [])
     assert rig.metric("population_users", region="city") == 0
-    assert "No check-in lies in city" in rig.reports[-1].warnings[0]
+    assert "No check-in lies in region city" in rig.reports[-1].warnings[0]
 
 
 def test_regions_that_differ_from_the_updaters_are_named_as_the_cause_once(make_rig, caplog):

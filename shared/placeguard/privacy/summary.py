@@ -32,7 +32,7 @@ def region_warnings(region: Region, report: RegionReport, min_checkins: int) -> 
             "apart are easy to tell apart: give a region for each city."
         )
     if not report.users and not report.excluded_users:
-        warnings.append(f"No check-in lies in {region.name}, so no risk was measured there.")
+        warnings.append(f"No check-in lies in region {region.name}, so no risk was measured there.")
     elif not report.users:
         warnings.append(
             f"No user in {region.name} has {min_checkins} check-ins, so no risk was measured there."
