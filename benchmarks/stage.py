@@ -65,7 +65,10 @@ class Stage(Deployment):
 
 
 def quix_python() -> Path:
-    return peer_python("quix", "quixstreams", "--editable", str(ROOT))
+    overrides = Path(__file__).with_name("peers") / "quix.overrides"
+    return peer_python(
+        "quix", "quixstreams==3.28.*", f"--override={overrides}", f"--editable={ROOT}"
+    )
 
 
 def cpu_seconds(process: psutil.Process) -> float:
