@@ -1,6 +1,6 @@
 from itertools import permutations
 
-from placeguard.events import Reaction
+from placeguard.events import Reaction, Tip
 from tests.tip_classifier.samples import ADVERT, NOON, brief, tip, verdict
 
 
@@ -44,6 +44,8 @@ def test_a_flagged_tip_whose_verdict_came_first_is_closed_at_once(rig):
     rig.send(verdict("t", "non_spam"))
     rig.send(tip("t", ADVERT))
     assert [record["status"] for record in rig.queue] == ["closed"]
+    rig.send(Tip("t", deleted=True))
+    assert [record["text"] for record in rig.queue] == [ADVERT, None]
 
 
 def test_a_withdrawal_brings_back_the_models_label_and_reopens_the_tip(rig):

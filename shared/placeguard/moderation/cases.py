@@ -177,10 +177,11 @@ class Case(Struct, array_like=True, gc=False):
     def enqueue(self, post: Post, label: Label, now: int) -> QueueRecord | None:
         """Open or close the tip's place in the queue to suit its label."""
         assert post.judgement
+        # If Redis lost the tip while it was open, a replay may bring its verdict first.
+        self.ever_queued |= post.judgement.action == "review"
         if label.action == "review" or (post.sampled and label.source == "model"):
             self.queued_at, self.ever_queued = self.queued_at or now, True
-        elif self.ever_queued or post.judgement.action == "review":
-            # If Redis lost the tip while it was open, a replay may bring its verdict first.
+        elif self.ever_queued:
             self.queued_at = None
         else:
             return None
