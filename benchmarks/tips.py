@@ -19,10 +19,10 @@ from placeguard.local.processes import Child
 from placeguard.simulation import simulate_city
 from placeguard.store import listings
 from placeguard.store.context import ContextStore
-from placeguard.stream.codec import encode
 from placeguard.stream.handler import Resources
 from placeguard.stream.reader import Reader
-from placeguard.topics import Record, Topic
+from placeguard.topics import Topic
+from placeguard_services.pipeline.inputs import Inputs
 from placeguard_services.tip_classifier.handler import TipClassifier
 
 WORKER = "tip-classifier"
@@ -30,7 +30,7 @@ WORKER = "tip-classifier"
 
 def run(scale: float = 1.0) -> list[Comparison | Figure]:
     city = simulate_city(5000, 0, tips=WARM_UP_EVENTS + round(40_000 * scale), seed=7)
-    records = [Record(Topic.TIPS, str(tip.user_id).encode(), encode(tip)) for tip in city.tips]
+    records = list(Inputs(tips=city.tips).tip_records())
     truth = {tip.tip_id: label for tip, label in zip(city.tips, city.labels, strict=True)}
     lessons, quix = simulate_city(checkins=0, tips=3000, seed=8), quix_python()
     details: dict[str, object] = {"events": len(records) - WARM_UP_EVENTS}

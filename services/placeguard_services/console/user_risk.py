@@ -103,13 +103,14 @@ def _measure(
     if user_id not in history.user_ids:
         return None
 
-    def describe(place_id: str) -> VisitedPlace:
-        place = ContextStore(database).place(place_id)
-        return VisitedPlace(place_id, place.name if place else None, visits[place_id])
-
     rows = [
         exposure(history, known).row(by_predicate=is_user, named=True) for known in KNOWN_VISITS
     ]
+    names = ContextStore(database).place_names({p for r in rows for p in r["exposing_places"]})
+
+    def describe(place_id: str) -> VisitedPlace:
+        return VisitedPlace(place_id, names.get(place_id), visits[place_id])
+
     return RegionRisk(
         region=region.name,
         checkins=visits.total(),

@@ -92,7 +92,7 @@ class ContextStore:
 
     def place(self, place_id: str) -> Place | None:
         """The latest of each of a place's fields, dated by the latest of them."""
-        stored, named = self._read(place_id, "places", "place-names")
+        stored, named = self._read([place_id], "places", "place-names")
         if not stored:
             return None
         known = totals.known(_unpack(stored), PLACE_TOTALS)
@@ -102,11 +102,7 @@ class ContextStore:
 
     def place_names(self, place_ids: Collection[str]) -> dict[str, str]:
         """Of those that have one."""
-        database, keys = self._database, map(id_key, place_ids)
-        replies = database.pipeline(
-            ("HGET", database.key(key_shard(key, database.shards), "place-names"), key)
-            for key in keys
-        )
+        replies = self._read(place_ids, "place-names")
         return {id_: _name(named) for id_, named in zip(place_ids, replies, strict=True) if named}
 
     def erase(self, erasure: Erasure) -> None:
@@ -143,7 +139,7 @@ class ContextStore:
         )
 
     def _totals(self, user_id: str) -> Sequence[float]:
-        [stored] = self._read(user_id, "users")
+        [stored] = self._read([user_id], "users")
         return _unpack(stored or UNKNOWN_USER)
 
     def _tie_states(self, user_id: str) -> dict[tuple[str, str], int]:
@@ -154,10 +150,14 @@ class ContextStore:
         )
         return {tie: int(state) for tie, state in zip(ties, states, strict=True) if state}
 
-    def _read(self, id_: str, *hashes: str) -> list[bytes | None]:
-        database, key = self._database, id_key(id_)
-        shard = key_shard(key, database.shards)
-        return database.pipeline(("HGET", database.key(shard, name), key) for name in hashes)
+    def _read(self, ids: Iterable[str], *hashes: str) -> list[bytes | None]:
+        """What each hash holds for the first id, then for the next."""
+        database = self._database
+        return database.pipeline(
+            ("HGET", database.key(key_shard(key, database.shards), name), key)
+            for key in map(id_key, ids)
+            for name in hashes
+        )
 
     def _ties_of(self, user_id: str) -> list[tuple[str, str]]:
         """Each (follower, followee) with the user at one end, ended ones too."""

@@ -194,7 +194,7 @@ def _faust_settings(settings: Settings) -> dict[str, Any]:
         "broker_session_timeout": session_seconds,
         "broker_heartbeat_interval": int(options.pop("heartbeat.interval.ms")) / 1000,
         "broker_max_poll_interval": int(options.pop("max.poll.interval.ms")) / 1000,
-        "broker_max_poll_records": 2000,
+        "broker_max_poll_records": 2000,  # Faust polls again only once it has handed them all over.
         "broker_request_timeout": max(session_seconds, DELIVERY_SECONDS),
         "broker_rebalance_timeout": max(session_seconds, DELIVERY_SECONDS),
         "consumer_group_instance_id": options.pop("group.instance.id", None),
